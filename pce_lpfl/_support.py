@@ -14,6 +14,7 @@ from numbers import Integral
 from types import ModuleType
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -61,6 +62,19 @@ def _check_count(name: str, value: Any, least: int = 1, auto: bool = False) -> N
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         choice = "'auto' or " if auto else ""
         raise ValueError(f"{name} must be {choice}an integer of at least {least}; got {value!r}.")
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    """Make a private generator from a seed. None draws fresh entropy, not NumPy's global state."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "random_state must be None, an integer of at least 0 or a RandomState; "
+            f"got {random_state!r}."
+        ) from None
 
 
 def _import_extra(module: str, extra: str) -> ModuleType:
