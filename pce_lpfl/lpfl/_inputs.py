@@ -7,6 +7,7 @@ __all__ = []
 
 # %% ../../nbs/lpfl/inputs.ipynb #6607b295
 import warnings
+from collections import Counter
 from fnmatch import fnmatchcase
 from numbers import Integral
 from typing import Any
@@ -130,19 +131,19 @@ def _varying(X: _Matrix) -> np.ndarray:
 
 def _constraints(
     X: _Matrix, names: np.ndarray | None, include: Any, exclude: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give the positions of the features that must be chosen, and of all that may be."""
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Give the features that must be chosen, all that may be, and how many vary."""
     forced = _match_features(include, names, X.shape[1], "include")
     barred = _match_features(exclude, names, X.shape[1], "exclude", strict=False)
     if len(both := np.intersect1d(forced, barred)):
         raise ValueError(f"Both include and exclude hold {_some(both, names)}. Keep each in one.")
-    usable = _varying(X)
-    if len(flat := forced[~usable[forced]]):
+    varying = _varying(X)
+    if len(flat := forced[~varying[forced]]):
         raise ValueError(f"include holds constant features: {_some(flat, names)}. Remove them.")
-    usable[barred] = False
-    if not usable.any():
+    usable = np.setdiff1d(np.flatnonzero(varying), barred)
+    if not len(usable):
         raise ValueError("Every feature is constant or excluded. Pass some features that vary.")
-    return forced, np.flatnonzero(usable)
+    return forced, usable, int(varying.sum())
 
 # %% ../../nbs/lpfl/inputs.ipynb #2d30611e
 def _spare_copies(centred: _Centred, forced: np.ndarray) -> np.ndarray:
@@ -159,3 +160,39 @@ def _spare_copies(centred: _Centred, forced: np.ndarray) -> np.ndarray:
     spare = np.ones(d, bool)
     spare[np.r_[forced, preferred[np.unique(group[preferred], return_index=True)[1]]]] = False
     return spare
+
+
+def _without_copies(
+    centred: _Centred, usable: np.ndarray, forced: np.ndarray, least: int
+) -> np.ndarray:
+    """Drop the spare copies from `usable`, but for any needed to leave `least` features."""
+    spare = usable[_spare_copies(centred.columns(usable), np.searchsorted(usable, forced))]
+    needed = max(0, least - (len(usable) - len(spare)))
+    if needed:
+        warnings.warn(
+            f"Only {least - needed} usable features are distinct, so {needed} of the panel's "
+            f"{least} are copies of others. Ask for a smaller panel to avoid them.",
+            stacklevel=2,
+        )
+    return np.setdiff1d(usable, spare[needed:])
+
+# %% ../../nbs/lpfl/inputs.ipynb #b0cc3d6a
+def _panel_columns(X: Any, panel: np.ndarray) -> _Matrix:
+    """Give the columns of X in the order of `panel`, which holds names or positions."""
+    if panel.dtype == object and any(isinstance(name, str) for name in getattr(X, "columns", [])):
+        counts = Counter(X.columns)
+        if missing := [name for name in panel if not counts[name]]:
+            raise ValueError(f"X lacks {_some(missing)} of the panel. Add or rename those columns.")
+        if repeated := [name for name, own in Counter(panel).items() if counts[name] * own > 1]:
+            raise ValueError(
+                f"Several columns are called {_some(repeated)}. Make the names unique, or pass an "
+                "array in the order of selected_features_."
+            )
+        X = X[list(panel)]
+    X = _as_matrix(X)
+    if X.shape[1] != len(panel):
+        raise ValueError(
+            f"X has {X.shape[1]} columns, but the panel has {len(panel)}. Pass the columns in "
+            "selected_features_, in that order, or use transform for samples with every feature."
+        )
+    return X
