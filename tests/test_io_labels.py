@@ -2,6 +2,7 @@
 
 import gzip
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import anndata
@@ -10,7 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from pce_lpfl.io import _layouts, _rows, read_labels
+from pce_lpfl.io import _grid, _layouts, _rows, read_labels
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -322,6 +323,28 @@ def test_refusals_name_the_file_and_the_cause(content, options, cause):
     with pytest.raises(ValueError, match=cause) as caught:
         read_labels(save(content), **options)
     assert "runs.csv" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [
+        ("x,1,T\r\n,,\r\n\r\n", None),
+        ('x, 1 ,"T"', None),
+        ("\r\nx,1,T", None),
+        ("x,1\r\ny,1,T,2", "line 202.*2 fields"),
+        ('"x,1",T', "line 202.*2 fields"),
+        ("c7,1,T", "line 202: duplicate id 'c7', also on line 9"),
+    ],
+)
+def test_the_quick_reader_misses_nothing(last, cause, monkeypatch):
+    monkeypatch.setattr(_grid, "_block_by_block", partial(_grid._block_by_block, size=500))
+    path = save("a,b\r\n" + "".join(f"c{i},{i % 2},{'TB'[i % 2]}\r\n" for i in range(200)) + last)
+    if cause:
+        with pytest.raises(ValueError, match=cause):
+            read_labels(path)
+    else:
+        expected = {f"c{i}": [i % 2, "TB"[i % 2]] for i in range(200)}
+        assert rows_of(read_labels(path)) == {**expected, "x": [1, "T"]}
 
 
 def test_files_that_share_no_id():

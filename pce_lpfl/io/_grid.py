@@ -6,20 +6,23 @@
 __all__ = []
 
 # %% ../../nbs/tools/grid.ipynb #517fa96e
+import io
 import warnings
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._support import _import_extra
-from ._header import _open_table
+from .._support import _import_extra, _n_threads, _progress
+from ._header import _open_table, _Table
 from ._rows import _kind
 from ._text import _canonical
 
@@ -43,17 +46,95 @@ class _Grid:
         return f"{self.path}, line {self.lines[row]}"
 
 
-def _text_grid(path: Path, sheet: str | None, encoding: str | None, verbose: bool) -> _Grid:
-    """Read a text file or workbook in one pass."""
-    table, lines = _open_table(path, sheet, encoding, verbose), array("q")
+def _new_numbers() -> defaultdict[str, int]:
+    """Start a dictionary that gives each new text the next number."""
+    return defaultdict(count(1).__next__, {"": 0})
+
+
+def _row_by_row(
+    table: _Table, numbers: dict[str, int], verbose: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the numbers of any table's cells, and the line of each row."""
+    lines = array("q")
 
     def rows() -> Iterator[list[str]]:
-        for line, row in table.rows:
+        for line, row in table.each_row(verbose):
             lines.append(line)
             yield row
 
-    numbers = defaultdict(count(1).__next__, {"": 0})
     codes = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows())), np.int32)
+    return codes.reshape(len(lines), -1), np.asarray(lines)
+
+# %% ../../nbs/tools/grid.ipynb #f22beec6
+def _blocks(data: bytes, first_line: int, size: int) -> list[slice]:
+    """Cut the lines from `first_line` on into blocks of about `size` bytes."""
+    start, stop, blocks = 0, len(data.rstrip(b"\r\n")), []
+    for _ in range(first_line - 1):
+        start = data.find(b"\n", start) + 1
+    while start < stop:
+        end = data.find(b"\n", start + size, stop) + 1 or stop
+        blocks.append(slice(start, end))
+        start = end
+    return blocks
+
+
+def _parse_block(block: bytes, table: _Table, types: dict[int, Any]) -> pd.DataFrame | None:
+    """Parse a block, if each of its lines is one whole row."""
+    characters = np.frombuffer(block.removesuffix(b"\n"), np.uint8)
+    cuts = np.flatnonzero(characters == ord(str(table.separator)))
+    ends = np.append(np.flatnonzero(characters == ord("\n")), len(characters))
+    if (np.diff(np.searchsorted(cuts, ends), prepend=0) != len(types) - 1).any():
+        return None
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(block),
+            sep=table.separator,
+            header=None,
+            dtype=types,
+            na_filter=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError:
+        return None
+    return frame if frame.shape == (len(ends), len(types)) else None
+
+
+def _block_by_block(
+    table: _Table, numbers: dict[str, int], verbose: bool, size: int = 2**22
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Do what `_row_by_row` does, or give None if the file is small or irregular."""
+    data, columns = table.data, list(zip(*table.head, strict=True))
+    usual = table.separator in set(",;|\t") and data.count(b"\r") == data.count(b"\r\n")
+    if len(data) < size or len(columns) > 500 or not usual or b"\0" in data:
+        return None
+    types = {j: "category" if 2 * len(set(c)) < len(c) else object for j, c in enumerate(columns)}
+    blocks, parts = _blocks(data, table.first_line, size), []
+    with ThreadPoolExecutor(_n_threads()) as pool:
+        frames = pool.map(lambda block: _parse_block(data[block], table, types), blocks)
+        for frame in _progress(frames, f"Reading {table.path.name}", verbose, len(blocks)):
+            if frame is None:
+                return None
+            parts.append([_numbered(column, numbers) for _, column in frame.items()])
+    if str(table.separator) in "".join(numbers):  # Quoted, and so miscounted.
+        return None
+    codes = np.concatenate(parts, axis=1).T
+    return codes, table.first_line + np.arange(len(codes))
+
+
+def _numbered(column: pd.Series, numbers: dict[str, int]) -> np.ndarray:
+    """Give the numbers of a column's cells."""
+    if column.dtype == "category":
+        return _numbered(column.cat.categories, numbers)[column.cat.codes]
+    return np.fromiter(map(numbers.__getitem__, column.tolist()), np.int32, len(column))
+
+# %% ../../nbs/tools/grid.ipynb #9f5a2ce6
+def _text_grid(path: Path, sheet: str | None, encoding: str | None, verbose: bool) -> _Grid:
+    """Read a text file or workbook."""
+    table = _open_table(path, sheet, encoding)
+    if (found := _block_by_block(table, numbers := _new_numbers(), verbose)) is None:
+        found = _row_by_row(table, numbers := _new_numbers(), verbose)
+    codes, lines = found
     raw = list(numbers)
     cleaned = table.clean(raw)
     texts = np.array(cleaned, dtype=object)
@@ -61,7 +142,10 @@ def _text_grid(path: Path, sheet: str | None, encoding: str | None, verbose: boo
     if keys != raw:  # Some texts may have become equal. Each keeps its first spelling.
         merged = pd.factorize(np.array(keys, dtype=object))[0].astype(np.int32)
         codes, texts = merged[codes], texts[np.unique(merged, return_index=True)[1]]
-    return _Grid(path, table.header, codes.reshape(len(lines), -1), texts, np.asarray(lines))
+    if not codes[:, 0].all():  # There may be rows of bare separators.
+        filled = codes.any(axis=1)
+        codes, lines = codes[filled], lines[filled]
+    return _Grid(path, table.header, codes, texts, lines)
 
 # %% ../../nbs/tools/grid.ipynb #e3c01f24
 @contextmanager
@@ -93,7 +177,7 @@ def _read_obs(path: Path) -> pd.DataFrame:
 
 def _frame_grid(frame: pd.DataFrame, path: Path) -> _Grid:
     """Turn a DataFrame into a grid whose first column is its index."""
-    numbers = defaultdict(count(1).__next__, {"": 0})
+    numbers = _new_numbers()
     codes = np.empty((len(frame), 1 + frame.shape[1]), np.int32)
     for j, column in enumerate([frame.index, *(column for _, column in frame.items())]):
         local, values = pd.factorize(column)

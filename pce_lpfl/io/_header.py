@@ -9,11 +9,12 @@ __all__ = []
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from .._support import _progress
 from ._rows import _open_rows, _Row
 from ._text import _GAPS, _is_number, _quote, _unescape
 
@@ -94,6 +95,16 @@ class _Table:
     head: list[list[str]]  # The first rows, cleaned.
     rows: Iterator[_Row]  # Every row, not cleaned.
     separator: str | None
+    data: bytes  # A text file, as UTF-8.
+    first_line: int
+
+    def each_row(self, verbose: bool) -> Iterable[_Row]:
+        """Give the rows, with a progress bar if `verbose`."""
+        if not verbose:
+            return self.rows
+        return _progress(
+            self.rows, f"Reading {self.path.name}", True, self.data.count(b"\n") or None
+        )
 
     def clean(self, texts: Sequence[str]) -> list[str]:
         """Trim cells, and undo the escape that only text files carry."""
@@ -130,11 +141,25 @@ def _first_rows(rows: Iterator[_Row]) -> list[_Row]:
     return head
 
 
-def _open_table(
-    path: Path, sheet: str | None = None, encoding: str | None = None, verbose: bool = False
-) -> _Table:
+def _margins(header: list[str], head: list[_Row], path: Path) -> tuple[int, int]:
+    """Give the first column in use, and one past the last."""
+    used = [j for j, name in enumerate(header) if name or any(any(r[j : j + 1]) for _, r in head)]
+    if used[0] == used[-1]:
+        raise ValueError(
+            f"{path} has one column only. It needs ids and values, "
+            "separated by commas, semicolons or tabs."
+        )
+    if not header[used[-1]]:
+        raise ValueError(
+            f"{path}: the last column has no name. Name it or, if the names stand one place "
+            "too far left, add a name for the ids before them."
+        )
+    return used[0], used[-1] + 1
+
+
+def _open_table(path: Path, sheet: str | None = None, encoding: str | None = None) -> _Table:
     """Find the header of a text file or workbook."""
-    rows, separator = _open_rows(path, sheet, encoding, verbose)
+    rows, separator, data = _open_rows(path, sheet, encoding)
     head = _first_rows(rows)
     widths = Counter(len(row) for _, row in head)
     width = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -147,20 +172,10 @@ def _open_table(
     header, head = head[at][1], head[at + 1 :]
     if len(header) == width - 1 and any(row[-1] for _, row in head if len(row) == width):
         header = ["", *header]
-    used = [j for j, name in enumerate(header) if name or any(any(r[j : j + 1]) for _, r in head)]
-    start, stop = used[0], used[-1] + 1
-    if stop - start < 2:
-        raise ValueError(
-            f"{path} has one column only. It needs ids and values, "
-            "separated by commas, semicolons or tabs."
-        )
-    if not header[stop - 1]:
-        raise ValueError(
-            f"{path}: the last column has no name. Name it or, if the names stand one place "
-            "too far left, add a name for the ids before them."
-        )
+    start, stop = _margins(header, head, path)
     head = list(_even_rows(iter(head), start, stop, path))
-    table = _Table(path, [], [], chain(head, _even_rows(rows, start, stop, path)), separator)
+    rows = chain(head, _even_rows(rows, start, stop, path))
+    table = _Table(path, [], [], rows, separator, data, head[0][0])
     table.header = table.clean(header[start:stop])
     table.head = [table.clean(row) for _, row in head]
     return table

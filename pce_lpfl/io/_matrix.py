@@ -187,7 +187,7 @@ def read_matrix(
         return _from_h5ad(file, bool(transposed), layer, use_raw, graph)
     if lists:
         return _checked(file, *_market_matrix(file, (lists[0], lists[1]), transposed, encoding))
-    frame = _table_matrix(_open_table(file, sheet, encoding, verbose), _listed(id_columns), decimal)
+    frame = _table_matrix(_open_table(file, sheet, encoding), _listed(id_columns), decimal, verbose)
     if transposed or (transposed is None and _FEATURE_NAME.fullmatch(frame.index.names[0])):
         frame = frame.T
     return _checked(file, np.ascontiguousarray(frame), frame.index, frame.columns)

@@ -82,12 +82,12 @@ _MAX_VALUES = 250_000_000
 
 
 def _collect(
-    table: _Table, keys: list[int], values: list[int]
+    table: _Table, keys: list[int], values: list[int], verbose: bool
 ) -> tuple[list[int], list[list[str]], list[str]]:
     """Give each row's line number, its names, and its values joined into one string."""
     pick = itemgetter(*values, values[0])  # Two or more, so that it always gives a tuple.
     lines, names, rows = [], [], []
-    for line, row in table.rows:
+    for line, row in table.each_row(verbose):
         lines.append(line)
         names.append([row[j] for j in keys])
         rows.append(_JOINT.join(pick(row)[:-1]))
@@ -99,25 +99,33 @@ def _collect(
     return lines, names, rows
 
 
-def _table_matrix(table: _Table, id_columns: list[str], decimal: str | None) -> pd.DataFrame:
+def _refuse_cell(cell: str, place: str, column: str) -> None:
+    """Say where a cell is that holds no number."""
+    shown = _quote([cell.strip()]) if cell.strip() else "an empty cell"
+    raise ValueError(
+        f"{place}, column {column!r}: {shown} is not a finite number. "
+        "Correct or fill it, or remove the row."
+    )
+
+
+def _table_matrix(
+    table: _Table, id_columns: list[str], decimal: str | None, verbose: bool
+) -> pd.DataFrame:
     """Read the matrix as it lies in the file. The index keeps the name of its column."""
     keys = [_find_column(name, table.header, str(table.path)) for name in id_columns]
     keys = keys or _name_columns(table)
     values = _value_columns(table, keys)
     if not id_columns:
         _check_names(table, values)
-    lines, names, rows = _collect(table, keys, values)
+    lines, names, rows = _collect(table, keys, values, verbose)
     mark = decimal or _decimal_mark(rows, lines, table.separator, table.path)
     X = np.empty((len(rows), len(values)))
     for i, row in enumerate(rows):
         parsed = _parse_row(row, mark)
         if len(parsed) != len(values) or not np.isfinite(parsed).all():
             j = min(int(np.isfinite(parsed).argmin()), len(values) - 1)
-            cell = row.split(_JOINT)[j].strip()
-            raise ValueError(
-                f"{table.path}, line {lines[i]}, column {table.header[values[j]]!r}: "
-                f"{_quote([cell]) if cell else 'an empty cell'} is not a finite number. "
-                "Correct or fill it, or remove the row."
+            _refuse_cell(
+                row.split(_JOINT)[j], f"{table.path}, line {lines[i]}", table.header[values[j]]
             )
         X[i] = parsed
     index = _row_names(table, keys, names, lines)

@@ -23,7 +23,6 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
-from .._support import _progress
 from ._text import _quote
 
 _Row = tuple[int, list[str]]
@@ -120,11 +119,9 @@ def _find_separator(text: str) -> str:
     return best if scores[best] or not _separator_score(start, " ") else " "
 
 # %% ../../nbs/tools/rows.ipynb #f0e0d560
-def _text_rows(path: Path, text: str, separator: str) -> Iterator[_Row]:
-    """Yield each row of a delimited text with its line number."""
-    # A StringIO would hold four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    del text
+def _text_rows(path: Path, data: bytes, separator: str) -> Iterator[_Row]:
+    """Yield each row of delimited UTF-8 text with its line number."""
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     # Running out of lines closes them. That happens inside a row only if a quote is still open.
     closing_lines = chain(lines, iter(lines.close, None))
     reader, line = csv.reader(closing_lines, delimiter=separator, skipinitialspace=True), 1
@@ -234,17 +231,14 @@ def _workbook_rows(path: Path, sheet: str | None) -> Iterator[_Row]:
 
 # %% ../../nbs/tools/rows.ipynb #3021d973
 def _open_rows(
-    path: Path, sheet: str | None = None, encoding: str | None = None, verbose: bool = False
-) -> tuple[Iterator[_Row], str | None]:
-    """Give a file's numbered rows and its separator, which is None for a workbook."""
+    path: Path, sheet: str | None = None, encoding: str | None = None
+) -> tuple[Iterator[_Row], str | None, bytes]:
+    """Give a file's numbered rows and, unless it is a workbook, its separator and its UTF-8."""
     kind = _kind(path)
     if kind == "xls":
         raise ValueError(f"{path} is an old or encrypted workbook. Save it as plain xlsx or CSV.")
     if kind == "xlsx":
-        return _workbook_rows(path, sheet), None
+        return _workbook_rows(path, sheet), None, b""
     text = _read_text(path, encoding)
-    separator = _find_separator(text)
-    rows = _text_rows(path, text, separator)
-    if verbose:
-        rows = iter(_progress(rows, f"Reading {path.name}", True, text.count("\n")))
-    return rows, separator
+    separator, data = _find_separator(text), text.encode()
+    return _text_rows(path, data, separator), separator, data

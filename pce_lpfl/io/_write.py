@@ -65,6 +65,10 @@ def _columns(table: pd.DataFrame) -> tuple[list[str], list[Any]]:
 
 def _spell(column: Any) -> list[str]:
     """Spell a column's values, with nothing for a gap."""
+    if pd.api.types.infer_dtype(column, skipna=False) == "string" and not column.hasnans:
+        texts = column.tolist()  # Often ids, which do not repeat.
+        starts = {text[:1] for text in texts}
+        return texts if all(map(str.isalnum, starts)) else list(map(_escape, texts))
     codes, values = pd.factorize(column)
     texts = [_escape(v) if isinstance(v, str) else str(v) for v in values.tolist()]
     return np.array([*texts, ""], dtype=object)[codes].tolist()
@@ -74,14 +78,13 @@ def _text_bytes(table: pd.DataFrame, separator: str) -> bytes:
     """Lay out a table as delimited text."""
     names, columns = _columns(table)
     spelt = [[_escape(name), *_spell(column)] for name, column in zip(names, columns, strict=True)]
-    # Quoted, a cell cannot be cut in two by a program that expects another separator.
-    risky = any(mark in text for text in map("".join, spelt) for mark in ";\t\r|,")
-    text = io.TextIOWrapper(buffer := io.BytesIO(), encoding="utf-8", newline="")
-    quoting = csv.QUOTE_ALL if risky else csv.QUOTE_MINIMAL
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting)
+    if not any(mark in text for text in map("".join, spelt) for mark in ',;|\t\r\n"'):
+        return "\n".join([*map(separator.join, zip(*spelt, strict=True)), ""]).encode()
+    # With every cell quoted, none is cut in two by a program that expects another separator.
+    text = io.StringIO(newline="")
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
     writer.writerows(zip(*spelt, strict=True))
-    text.flush()
-    return buffer.getvalue()
+    return text.getvalue().encode()
 
 # %% ../../nbs/tools/write.ipynb #d44d45d7
 def _check_fits_sheet(n_rows: int, n_columns: int) -> None:
