@@ -155,6 +155,11 @@ def test_runs_named_by_numbers():
     assert rows_of(table) == {"x": [0, 1], "y": [1, 0]}
 
 
+def test_a_header_that_may_be_a_sample_warns():
+    with pytest.warns(UserWarning, match="read 'x', '9' as the header"):
+        read_labels(save("x,9\ny,1\nz,2\n"))
+
+
 def test_files_are_joined_by_id_not_by_position():
     first = save("id,a\nx,1\ny,2\nJose\u0301,3\n", "first.csv")
     second = save("name\tb\nJosé\t7\nw\t8\nx\t9\n", "second.tsv")

@@ -89,6 +89,11 @@ def test_a_matrix_without_ids_keeps_its_first_feature():
     check(data, pd.DataFrame([[3, 1], [3, 2], [5, 2]], ["1", "2", "3"], ["x", "y"]))
 
 
+@pytest.mark.parametrize("content", ["mouse_id,x\n31,1\n12,2\n", "tag,x\n031,1\n12,2\n"])
+def test_ids_that_are_numbers_are_no_feature(content):
+    assert list(read_matrix(save(content)).features) == ["x"]
+
+
 def test_words_repeats_and_totals_get_warnings():
     with pytest.warns(UserWarning, match="left out 'kind'"):
         assert read_matrix(save("id,x,kind\na,1,T\nb,2,B\n")).X.shape == (2, 1)

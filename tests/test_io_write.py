@@ -3,6 +3,7 @@
 import csv
 import os
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pce_lpfl.io import read_labels, read_matrix, write_table
+from pce_lpfl.io._grid import _block_by_block, _new_numbers, _row_by_row
+from pce_lpfl.io._header import _open_table
 from pce_lpfl.io._text import _escape, _unescape
 from pce_lpfl.io._write import _write_files
 
@@ -75,6 +78,23 @@ def test_any_text_gives_a_table_or_a_value_error(text, layout):
             assert "any.csv" in str(error)
         else:
             assert table.index.is_unique and table.notna().any().all()
+
+
+@seeded
+@given(st.lists(st.text('ab0é ",\n', max_size=20) | st.just('"a""b"'), min_size=2, max_size=6))
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_quick_reader_agrees_with_the_careful_one_or_declines(cells):
+    lines = [f"c{i},{i % 2}" for i in range(101)] + [",".join(pair) for pair in pairwise(cells)]
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "any.csv")).write_bytes("\n".join(["id,a", *lines]).encode())
+
+        def read(reader, **options):
+            found = reader(_open_table(path), numbers := _new_numbers(), False, **options)
+            rows = found and [[list(numbers)[code].strip() for code in row] for row in found[0]]
+            return rows and list(filter(any, rows))
+
+        if quick := read(_block_by_block, size=200):
+            assert quick == read(_row_by_row)
 
 
 def test_formulas_are_disarmed_and_numbers_are_not(tmp_path):

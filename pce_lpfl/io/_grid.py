@@ -6,22 +6,20 @@
 __all__ = []
 
 # %% ../../nbs/tools/grid.ipynb #517fa96e
-import io
+import csv
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._support import _import_extra, _n_threads, _progress
+from .._support import _import_extra, _progress
 from ._header import _open_table, _Table
 from ._rows import _kind
 from ._text import _canonical
@@ -51,6 +49,11 @@ def _new_numbers() -> defaultdict[str, int]:
     return defaultdict(count(1).__next__, {"": 0})
 
 
+def _numbered(texts: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
+    """Give the number of each text."""
+    return np.fromiter(map(numbers.__getitem__, texts), np.int32)
+
+
 def _row_by_row(
     table: _Table, numbers: dict[str, int], verbose: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -62,71 +65,82 @@ def _row_by_row(
             lines.append(line)
             yield row
 
-    codes = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows())), np.int32)
+    codes = _numbered(chain.from_iterable(rows()), numbers)
     return codes.reshape(len(lines), -1), np.asarray(lines)
 
 # %% ../../nbs/tools/grid.ipynb #f22beec6
-def _blocks(data: bytes, first_line: int, size: int) -> list[slice]:
+def _blocks(data: bytes, first_line: int, size: int) -> list[bytes]:
     """Cut the lines from `first_line` on into blocks of about `size` bytes."""
     start, stop, blocks = 0, len(data.rstrip(b"\r\n")), []
     for _ in range(first_line - 1):
         start = data.find(b"\n", start) + 1
     while start < stop:
         end = data.find(b"\n", start + size, stop) + 1 or stop
-        blocks.append(slice(start, end))
+        blocks.append(data[start:end])
         start = end
     return blocks
 
 
-def _parse_block(block: bytes, table: _Table, types: dict[int, Any]) -> pd.DataFrame | None:
-    """Parse a block, if each of its lines is one whole row."""
-    characters = np.frombuffer(block.removesuffix(b"\n"), np.uint8)
-    cuts = np.flatnonzero(characters == ord(str(table.separator)))
-    ends = np.append(np.flatnonzero(characters == ord("\n")), len(characters))
-    if (np.diff(np.searchsorted(cuts, ends), prepend=0) != len(types) - 1).any():
+_MASKS = np.array([256**n - 1 for n in range(9)], np.uint64)
+
+
+def _distinct_cells(
+    block: bytes, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    """Give the distinct cells among some spans of a padded block, and which one each span is."""
+    words = np.ndarray(len(block) - 7, "<u8", block, strides=1)  # One starts at every byte.
+    lengths, codes = ends - starts, np.zeros(len(starts), np.intp)
+    for offset in range(0, lengths.max(), 8):
+        word = words[np.minimum(starts + offset, ends)] & _MASKS[np.clip(lengths - offset, 0, 8)]
+        part = pd.factorize(word)[0]
+        codes = pd.factorize(codes * len(codes) + part)[0] if offset else part
+    example = np.empty(codes.max() + 1, np.intp)
+    example[codes] = np.arange(len(codes))
+    spans = zip(starts[example].tolist(), ends[example].tolist(), strict=True)
+    return codes, [block[start:end].decode() for start, end in spans]
+
+
+def _parse_block(block: bytes, table: _Table) -> list[tuple[np.ndarray, list[str]]] | None:
+    """Give each column's distinct cells, if each line of the block is one whole row."""
+    block = block.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n" + bytes(8)
+    characters, width = np.frombuffer(block, np.uint8), len(table.header)
+    breaks = characters == ord("\n")
+    ends = np.flatnonzero(breaks | (characters == ord(str(table.separator))))
+    if not np.array_equal(ends[width - 1 :: width], np.flatnonzero(breaks)):
         return None
+    starts = np.append(0, ends[:-1] + 1)
+    if (ends - starts).max() > 256:
+        return None
+    columns = [_distinct_cells(block, starts[j::width], ends[j::width]) for j in range(width)]
     try:
-        frame = pd.read_csv(
-            io.BytesIO(block),
-            sep=table.separator,
-            header=None,
-            dtype=types,
-            na_filter=False,
-            skipinitialspace=True,
-            low_memory=False,
-        )
-    except pd.errors.ParserError:
+        return [(codes, _unquoted(texts) if b'"' in block else texts) for codes, texts in columns]
+    except (csv.Error, ValueError):  # A quoted cell holds a separator or a line break.
         return None
-    return frame if frame.shape == (len(ends), len(types)) else None
+
+
+def _unquoted(cells: list[str]) -> list[str]:
+    """Remove the quotation marks round cells, each of which has to be whole."""
+    rows = csv.reader(cells, delimiter="\x1f", skipinitialspace=True, strict=True)
+    return ["\x1f".join(row) for row, _ in zip(rows, cells, strict=True)]
 
 
 def _block_by_block(
-    table: _Table, numbers: dict[str, int], verbose: bool, size: int = 2**22
+    table: _Table, numbers: dict[str, int], verbose: bool, size: int = 2**21
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """Do what `_row_by_row` does, or give None if the file is small or irregular."""
-    data, columns = table.data, list(zip(*table.head, strict=True))
+    data = table.data
     usual = table.separator in set(",;|\t") and data.count(b"\r") == data.count(b"\r\n")
-    if len(data) < size or len(columns) > 500 or not usual or b"\0" in data:
+    if len(data) < size or len(table.header) > 500 or not usual or b"\0" in data:
         return None
-    types = {j: "category" if 2 * len(set(c)) < len(c) else object for j, c in enumerate(columns)}
-    blocks, parts = _blocks(data, table.first_line, size), []
-    with ThreadPoolExecutor(_n_threads()) as pool:
-        frames = pool.map(lambda block: _parse_block(data[block], table, types), blocks)
-        for frame in _progress(frames, f"Reading {table.path.name}", verbose, len(blocks)):
-            if frame is None:
-                return None
-            parts.append([_numbered(column, numbers) for _, column in frame.items()])
-    if str(table.separator) in "".join(numbers):  # Quoted, and so miscounted.
-        return None
+    parts = []
+    for block in _progress(
+        _blocks(data, table.first_line, size), f"Reading {table.path.name}", verbose
+    ):
+        if (columns := _parse_block(block, table)) is None:
+            return None
+        parts.append([_numbered(texts, numbers)[codes] for codes, texts in columns])
     codes = np.concatenate(parts, axis=1).T
     return codes, table.first_line + np.arange(len(codes))
-
-
-def _numbered(column: pd.Series, numbers: dict[str, int]) -> np.ndarray:
-    """Give the numbers of a column's cells."""
-    if column.dtype == "category":
-        return _numbered(column.cat.categories, numbers)[column.cat.codes]
-    return np.fromiter(map(numbers.__getitem__, column.tolist()), np.int32, len(column))
 
 # %% ../../nbs/tools/grid.ipynb #9f5a2ce6
 def _text_grid(path: Path, sheet: str | None, encoding: str | None, verbose: bool) -> _Grid:

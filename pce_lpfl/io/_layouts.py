@@ -105,6 +105,12 @@ def _check_header(grid: _Grid, id_column: int) -> None:
             f"{grid.path} seems to have no header: it starts with {_quote(grid.header, 3)}. Add "
             "a line of column names or, if that is one, name the column of ids (--id)."
         )
+    if all(name in ("", *_GAPS) or _is_number(name) for name in names):
+        warnings.warn(
+            f"{grid.path}: read {_quote(grid.header, 3)} as the header. "
+            "If that is a sample, add a line of column names above it.",
+            stacklevel=2,
+        )
 
 
 def _check_first_row(grid: _Grid) -> None:

@@ -24,17 +24,25 @@ _FEATURE_NAME = re.compile(
 )
 
 
+def _names_rows(name: str) -> bool:
+    """Tell whether a column's name says that it names the rows."""
+    ends_in_id = re.search(r"([ _.][iI]d|ID)$", name)
+    return bool(not name or ends_in_id or _ID_NAME.fullmatch(name) or _FEATURE_NAME.fullmatch(name))
+
+
 def _name_columns(table: _Table) -> list[int]:
     """Guess the column that names the rows. There may be none."""
     j = _guess_id(table.header, table.head)
     name, cells = table.header[j], [row[j] for row in table.head]
-    if not name or _ID_NAME.fullmatch(name) or _FEATURE_NAME.fullmatch(name):
+    if _names_rows(name):
         return [j]
     if sum(_is_number(cell) or cell in ("", *_GAPS) for cell in cells) <= len(cells) / 2:
         return [j]
     if not all(map(str.isdecimal, cells)) or len(set(cells)) < len(cells):
         return []
-    is_id = any(re.match(r"0\d", cell) for cell in cells) or cells == sorted(cells, key=int)
+    if any(re.match(r"0\d", cell) for cell in cells):
+        return [j]
+    is_id = cells == sorted(cells, key=int)
     verdict = "the ids" if is_id else "a feature"
     warnings.warn(
         f"{table.path}: read {name!r} as {verdict}. To choose the ids, name their column (--id).",
@@ -67,8 +75,7 @@ def _check_names(table: _Table, values: list[int]) -> None:
     """Refuse, or point out, a header that may be a row of data."""
     names = [table.header[j] for j in values]
     corner = table.header[0]
-    named = not corner or _ID_NAME.fullmatch(corner) or _FEATURE_NAME.fullmatch(corner)
-    if named or not all(map(_is_number, names)) or _counts_up(names):
+    if _names_rows(corner) or not all(map(_is_number, names)) or _counts_up(names):
         return
     message = (
         f"{table.path} starts with {_quote(table.header, 3)}, which may be data and no header."

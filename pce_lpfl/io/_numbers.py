@@ -17,35 +17,39 @@ from ._text import _PLAIN_DIGITS
 _JOINT = "\x1f"
 
 
-def _proves(mark: str, other: str) -> re.Pattern[str]:
-    """Match a use of `mark` that cannot be a thousands mark."""
-    m, o = re.escape(mark), re.escape(other)
-    before = rf"(?<![\d{m}])0{m}|\d{{4}}{m}|\d[{o}\s']\d{{3}}{m}".replace(r"\s", r" \xa0\u202f")
-    return re.compile(rf"{m}(\d\d?(?!\d)|\d{{4}}|\d{{3}}[eE])|({before})\d|\d{o}\d{{3}}{o}\d")
-
-
-def _example(pattern: re.Pattern[str], rows: list[str]) -> tuple[int, str] | None:
-    """Find the first row and cell that match."""
+def _example(pattern: str, rows: list[str], needle: str) -> tuple[int, str] | None:
+    """Find the first row and cell that match. Rows without `needle` are passed over."""
+    search = re.compile(pattern).search
     for i, row in enumerate(rows):
-        if found := pattern.search(row):
+        if needle in row and (found := search(row)):
             return i, row[row.rfind(_JOINT, 0, found.start()) + 1 :].partition(_JOINT)[0]
     return None
 
 
+def _proof(mark: str, other: str, rows: list[str]) -> tuple[int, str] | None:
+    """Find a cell that shows `mark` to be the decimal mark."""
+    m, o = re.escape(mark), re.escape(other)
+    # A thousands mark has exactly three digits after it, and one to three before it.
+    after = rf"{m}(\d\d?(?!\d)|\d{{4}}|\d{{3}}[eE])"
+    before = rf"((?<![\d{m}])0|\d{{4}}|\d[{o}' \xa0\u202f]\d{{3}}){m}\d"
+    # A decimal mark never comes twice.
+    return _example(f"{after}|{before}", rows, mark) or _example(rf"{o}\d{{3}}{o}\d", rows, other)
+
+
 def _decimal_mark(rows: list[str], lines: list[int], separator: str | None, where: object) -> str:
     """Work out the decimal mark of a file."""
-    commas = _example(re.compile(r",(?=\d)"), rows)
+    commas = _example(r",\d", rows, ",")
     # Semicolons come from places where a point groups thousands.
     if not commas and separator != ";":
         return "."
-    point = _example(_proves(".", ","), rows)
-    comma = _example(_proves(",", "."), rows) if commas or not point else None
+    point = _proof(".", ",", rows)
+    comma = _proof(",", ".", rows) if commas or not point else None
     if point and comma:
         raise ValueError(
             f"{where} mixes decimal marks: {point[1]!r} on line {lines[point[0]]} and "
             f"{comma[1]!r} on line {lines[comma[0]]}. Use one of them throughout."
         )
-    if not (point or comma) and (unsure := commas or _example(re.compile(r"\d\.\d"), rows)):
+    if not (point or comma) and (unsure := commas or _example(r"\d\.\d", rows, ".")):
         raise ValueError(
             f"{where}, line {lines[unsure[0]]}: {unsure[1]!r} could hold a decimal mark or a "
             "thousands mark. Name the decimal mark (--decimal . or --decimal ,)."
