@@ -30,6 +30,13 @@ def _chance_ceiling(table: _Table, rng: np.random.Generator) -> float:
     tops = np.array([spectrum.values[-1] for spectrum in spectra])
     return tops.mean() + max(4 * tops.std(ddof=1), 0.03 * tops.mean())
 
+
+def _search_range(values: NDArray, ceiling: float) -> tuple[int, int]:
+    """Count the shared directions, and give the largest number of clusters worth trying."""
+    shared, padded = int(np.count_nonzero(values > ceiling)), np.r_[values, 0]
+    clear_end = shared and padded[shared - 1] - padded[shared] > 0.1 * ceiling
+    return shared, shared + 1 if clear_end else 2 * shared + 4
+
 # %% ../../nbs/pce/choose_k.ipynb #d1fef045
 def _pooled_rand(held_out: list[NDArray], groups: NDArray) -> float:
     """Give the adjusted Rand index of all runs together, after merging pieces into groups."""
@@ -46,10 +53,10 @@ def _choose_count(
         count = min(int(table.widths.max()), max_clusters)  # nothing to weigh up
         return count, {count: 1.0}, True
     spectrum = _normalized_spectrum(table, max_clusters + 10, rng, centred=True)
-    shared = np.count_nonzero(spectrum.values[1:] > _chance_ceiling(table, rng))
-    first = _compact(_spectral_labels(spectrum.embed(table, max(2, shared + 1)), rng, tries=1))
+    shared, reach = _search_range(spectrum.values[1:], _chance_ceiling(table, rng))
+    first = _compact(_spectral_labels(spectrum.embed(table, max(2, shared + 1)), rng, tries=2))
     fixed = _settings(table, first, use_gaps=False)
-    pieces = _pieces(table, spectrum, max(2 * shared + 4, int(np.median(table.widths))), fixed, rng)
+    pieces = _pieces(table, spectrum, reach, fixed, rng)
     held_out = _held_out_counts(table, _model_of(table, pieces, fixed))
     levels = {int(g.max()) + 1: g for g in _merges(table, pieces, spectrum.weights, relative=True)}
     scores = {k: _pooled_rand(held_out, levels[k]) for k in sorted(levels) if k <= max_clusters}

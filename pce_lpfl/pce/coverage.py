@@ -49,9 +49,11 @@ def _in_batches(table: _Table, n_clusters: int, rng: np.random.Generator) -> boo
     for centred in False, True:
         spectrum = _normalized_spectrum(table, n_clusters, rng, centred)
         labels = _spectral_labels(spectrum.embed(table, n_clusters), rng)
-        unexplained.append(_pattern(table, labels) > pattern / 4)
+        unexplained.append(_pattern(table, labels) / pattern)
         information.append(_entropies(table, table.counts(labels, n_clusters))[0])
-    return unexplained[1] and (unexplained[0] or information[1] > 1.01 * information[0])
+    return unexplained[1] > 1 / 3 and (
+        unexplained[0] > 0.5 or information[1] > 1.1 * information[0]
+    )
 
 # %% ../../nbs/pce/coverage.ipynb #692c964a
 def _linked_groups(table: _Table) -> NDArray:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from .._support import _progress
 from .alignment import _align, procrustes
+from .crosstables import _cross_tables, _is_long
 from .embedding import _update_embedding
-from .onehot import _group_sums, _over_blocks, _squared_norms, _Table
+from .onehot import _group_sums, _largest, _over_blocks, _squared_norms, _Table
 from .weights import _weight_problem, simplex_qp
 
 # %% ../../nbs/pce/descent.ipynb #3b4c0223
@@ -56,11 +57,9 @@ class Variables:
     pace: float
 
 
-def _residual(state: Variables) -> NDArray:
-    """Compute E = H − B."""
-    rotations = state.run_rotations
-    table = _Table(state.filled, np.array([len(R) for R in rotations]))
-    B = table.gather(np.vstack([a * R for a, R in zip(state.alpha, rotations, strict=True)]))
+def _residual(state: Variables, filled: _Table, out: NDArray | None = None) -> NDArray:
+    """Compute E = H − B, given the table with the present fill."""
+    B = filled.gather(state.alpha[filled.run_of, None] * np.vstack(state.run_rotations), out)
     return np.subtract(state.H, B, out=B)
 
 
@@ -91,13 +90,26 @@ def _fill_gaps(table: _Table, state: Variables, E: NDArray) -> None:
         runs = table.codes[:, rows], state.filled[:, rows], state.run_rotations, shares
         for codes, filled, R, share in zip(*runs, strict=True):
             gaps = np.flatnonzero(codes < 0)
-            T = residual.take(gaps, axis=0) + share.take(filled[gaps], axis=0)
-            best = (T @ R.T - np.sum(share[:-1] * R, axis=1) / 2).argmax(axis=1)
-            filled[gaps], residual[gaps] = best, T - share.take(best, axis=0)
+            old = filled.take(gaps)
+            scores = (residual.take(gaps, axis=0) + share.take(old, axis=0)) @ R.T
+            if R.shape[0] > R.shape[1]:
+                scores -= np.sum(share[:-1] * R, axis=1) / 2
+            best = scores.argmax(axis=1)
+            moved = np.flatnonzero(best != old)
+            residual[gaps[moved]] += share.take(old[moved], axis=0) - share.take(
+                best[moved], axis=0
+            )
+            filled[gaps[moved]] = best[moved]
 
     _over_blocks(block, table.n_samples)
 
 # %% ../../nbs/pce/descent.ipynb #395bd9de
+def _weigh_runs(state: Variables, filled: _Table, E: NDArray) -> None:
+    """Minimise J over α. Update E to match."""
+    state.alpha = simplex_qp(*_weight_problem(state.filled, state.run_rotations, state.H, state.v))
+    _residual(state, filled, out=E)
+
+
 def _align_run(state: Variables, E: NDArray, run: int, weights: NDArray) -> None:
     """Lower J over one run's rotation, given the squares of v. Update E to match."""
     R, alpha, codes = state.run_rotations[run], state.alpha[run], state.filled[run]
@@ -124,17 +136,41 @@ def _align_runs(state: Variables, E: NDArray) -> None:
 def _discretize(state: Variables) -> None:
     """Minimise J over R, then over Y."""
     state.R = procrustes(-_group_sums(state.labels, len(state.R), state.H))
-    state.labels = (state.H @ state.R).argmax(axis=1)
+    state.labels = _largest(state.H, state.R)
+
+# %% ../../nbs/pce/descent.ipynb #ae0cd701
+def _update_from_tables(state: Variables, filled: _Table, E: NDArray, weigh: bool) -> None:
+    """Update α (if `weigh`), the runs' rotations and E, from cross-tables."""
+    weights, R = state.v**2, np.vstack(state.run_rotations)
+    X = _cross_tables(filled, weights)
+    S = filled.scatter(np.multiply(state.H, weights[:, None], out=E))
+    if weigh:
+        G = filled.per_run(filled.per_run(X * (R @ R.T)).T)
+        state.alpha = simplex_qp(G, filled.per_run(np.sum(R * S, axis=1)))
+    for run, alpha in enumerate(state.alpha):
+        own = filled.run_of == run
+        others = X[own] @ ((state.alpha[filled.run_of] * ~own)[:, None] * R)
+        R[own] = state.run_rotations[run] = _align(R[own], (others - S[own]).T, X[own, own], alpha)
+    _residual(state, filled, out=E)
+
+
+def _update_runs(state: Variables, filled: _Table, E: NDArray, weigh: bool) -> None:
+    """Update α (if `weigh`), the runs' rotations and E, by the quicker route."""
+    if _is_long(filled):
+        return _update_from_tables(state, filled, E, weigh)
+    if weigh:
+        _weigh_runs(state, filled, E)
+    _align_runs(state, E)
 
 # %% ../../nbs/pce/descent.ipynb #07fd8b27
 def _initial_state(table: _Table, H: NDArray, R: NDArray) -> tuple[Variables, NDArray]:
     """Give every unknown its first value. Also give E."""
     (n, c), m = H.shape, table.n_runs
     rotations = [np.eye(k, c) for k in table.widths]
-    labels, filled = (H @ R).argmax(axis=1), table.codes.copy()
+    labels, filled = _largest(H, R), table.codes.copy()
     state = Variables(H, np.full(m, 1 / m), rotations, np.ones(n), R, labels, filled, 0.0)
     E = H - table.gather(np.vstack(rotations) / m)
-    _align_runs(state, E)
+    _update_runs(state, table, E, weigh=False)
     state.pace = max(float(np.quantile(2 * _squared_norms(E), 0.1)), 1e-12)
     state.v = _sample_weights(E, state.pace)
     return state, E
@@ -143,15 +179,10 @@ def _initial_state(table: _Table, H: NDArray, R: NDArray) -> tuple[Variables, ND
 def _move_embedding(state: Variables, E: NDArray, gamma: float) -> None:
     """Lower J over H, by Theorem 1. Update E to match."""
     weights, B = state.v**2, np.subtract(state.H, E, out=E)
-    C = weights[:, None] * B + (gamma * state.R.T).take(state.labels, axis=0)
+    C = weights[:, None] * B
+    C += (gamma * state.R.T).take(state.labels, axis=0)
     state.H = _update_embedding(state.H, weights + gamma, C)
     np.subtract(state.H, B, out=E)
-
-
-def _weigh_runs(state: Variables, E: NDArray) -> None:
-    """Minimise J over α, by Theorem 2. Update E to match."""
-    state.alpha = simplex_qp(*_weight_problem(state.filled, state.run_rotations, state.H, state.v))
-    E[:] = _residual(state)
 
 
 def _sweep(table: _Table, state: Variables, E: NDArray, gamma: float) -> None:
@@ -159,8 +190,7 @@ def _sweep(table: _Table, state: Variables, E: NDArray, gamma: float) -> None:
     state.v = _sample_weights(E, state.pace)
     _move_embedding(state, E, gamma)
     _fill_gaps(table, state, E)
-    _weigh_runs(state, E)
-    _align_runs(state, E)
+    _update_runs(state, _Table(state.filled, table.widths), E, weigh=True)
     _discretize(state)
 
 # %% ../../nbs/pce/descent.ipynb #b67e44f5

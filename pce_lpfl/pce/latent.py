@@ -78,6 +78,22 @@ def _smoothing(table: _Table, counts: NDArray) -> NDArray:
     grid = np.geomspace(0.3, 3000, 9)
     return grid[np.argmax([likelihood(a) for a in grid], axis=0)]
 
+# %% ../../nbs/pce/latent.ipynb #b03932d0
+def _pool_strays(table: _Table, counts: NDArray) -> NDArray:
+    """Shrink each run's below-chance cells towards their common rate."""
+    run_of, shares = table.run_of, table.sizes / table.per_run(table.sizes)[table.run_of]
+    chance = shares[:, None] * table.per_run(counts)[run_of]
+    stray = counts < chance
+
+    def total(cells: NDArray) -> NDArray:
+        return table.per_run(np.sum(cells, axis=1, where=stray))[run_of, None] + 1e-12
+
+    pooled = chance * total(counts) / total(chance)
+    misfit = total((counts - pooled) ** 2 / (pooled + 1e-12))
+    cells = total(np.ones_like(counts))
+    kept = np.where(total(counts) < cells, 1, np.maximum(1 - cells / misfit, 0))
+    return np.where(stray, pooled + kept * (counts - pooled), counts)
+
 # %% ../../nbs/pce/latent.ipynb #0db70c3c
 def _beyond_chance(chi_squared: NDArray | float, freedom: float) -> NDArray:
     """Tell whether a χ² statistic is six standard deviations above its mean."""
@@ -105,7 +121,8 @@ def _estimate(table: _Table, counts: NDArray, totals: NDArray, fixed: _Settings)
     """Estimate the model from the cross-tables N and the class sizes."""
     seen, run_of = table.per_run(counts), table.run_of
     imaginary = (fixed.smoothing / table.per_run(table.sizes))[run_of] * table.sizes
-    theta = (counts + imaginary[:, None]) / (seen + fixed.smoothing[:, None])[run_of]
+    theta = _pool_strays(table, counts) + imaginary[:, None]
+    theta /= table.per_run(theta)[run_of]
     coverage = _coverage(seen, totals) if fixed.use_gaps else np.full(seen.shape, 0.5)
     return _ClassModel((totals + 1) / (totals + 1).sum(), theta, coverage, fixed.votes, run_of)
 

@@ -44,6 +44,11 @@ def _squared_norms(rows: NDArray) -> NDArray:
     """Give each row's squared length."""
     return np.einsum("ij,ij->i", rows, rows)
 
+
+def _largest(H: NDArray, R: NDArray) -> NDArray:
+    """Give the column of each row's largest entry in H R."""
+    return np.concatenate(_over_blocks(lambda rows: (H[rows] @ R).argmax(axis=1), len(H)))
+
 # %% ../../nbs/pce/onehot.ipynb #0a9453d5
 @dataclass(frozen=True)
 class _Table:
@@ -80,7 +85,8 @@ class _Table:
         def build(rows: slice) -> sparse.csr_array:
             codes = np.ascontiguousarray(self.codes[:, rows].T)
             seen = codes >= 0
-            columns = np.compress(seen.ravel(), codes + self.starts)
+            columns = (codes + self.starts).ravel()
+            columns = columns if seen.all() else np.compress(seen.ravel(), columns)
             pointers = np.r_[0, np.cumsum(np.count_nonzero(seen, axis=1))].astype(np.int32)
             block = sparse.csr_array((len(codes), len(self.run_of)))
             # Set directly: the constructor would give each block its own copy of the ones.
@@ -95,11 +101,11 @@ class _Table:
         blocks = self._blocks
         return _over_blocks(lambda s: function(blocks[s.start // _BLOCK], s), self.n_samples)
 
-    def gather(self, T: NDArray) -> NDArray:
+    def gather(self, T: NDArray, out: NDArray | None = None) -> NDArray:
         """Compute Z T."""
-        out = np.empty((self.n_samples, *T.shape[1:]))
-        self.map(lambda Z, rows: np.copyto(out[rows], Z @ T))
-        return out
+        result = np.empty((self.n_samples, *T.shape[1:])) if out is None else out
+        self.map(lambda Z, rows: np.copyto(result[rows], Z @ T))
+        return result
 
     def scatter(self, W: NDArray) -> NDArray:
         """Compute Zᵀ W."""

@@ -40,9 +40,9 @@ def _pieces(
 def _merges(table: _Table, pieces: NDArray, weights: NDArray, relative: bool) -> Iterator[NDArray]:
     """Yield each piece's group: at first its own, then after each merge, down to one group."""
     N = table.counts(pieces, pieces.max() + 1)
-    M, scale = table.per_run(N), weights / (table.sizes + 1)
-    chance = table.per_run(scale * table.sizes**2) / table.per_run(table.sizes) ** 2
-    sums = np.stack([N.T @ (scale[:, None] * N), M.T @ (chance[:, None] * M)])
+    scaled = (weights / (table.sizes + 1))[:, None] * N
+    U = table.per_run(table.sizes[:, None] * scaled)
+    sums = np.stack([N.T @ scaled, U.T @ (U / U.sum(axis=1, keepdims=True))])
     groups = np.arange(N.shape[1])
     yield groups
     while groups.any():
@@ -50,7 +50,7 @@ def _merges(table: _Table, pieces: NDArray, weights: NDArray, relative: bool) ->
         if relative:
             lift /= np.sqrt(np.outer(np.diag(lift), np.diag(lift)))
         np.fill_diagonal(lift, -1)
-        a, b = sorted(divmod(lift.argmax(), len(lift)))
+        a, b = sorted(divmod(int(lift.argmax()), len(lift)))
         sums[:, a] += sums[:, b]
         sums[:, :, a] += sums[:, :, b]
         sums = np.delete(np.delete(sums, b, axis=1), b, axis=2)
@@ -62,9 +62,8 @@ def _regroup(
     table: _Table, pieces: NDArray, weights: NDArray, n_clusters: int, relative: bool
 ) -> NDArray:
     """Merge pieces until at most `n_clusters` are left."""
-    return next(g for g in _merges(table, pieces, weights, relative) if g.max() < n_clusters)[
-        pieces
-    ]
+    levels = _merges(table, pieces, weights, relative)
+    return next(groups for groups in levels if groups.max() < n_clusters)[pieces]
 
 # %% ../../nbs/pce/refine.ipynb #512c5fa6
 def _vote(table: _Table, proposals: list[NDArray], fixed: _Settings) -> _ClassModel:
@@ -75,7 +74,7 @@ def _vote(table: _Table, proposals: list[NDArray], fixed: _Settings) -> _ClassMo
         return linear_sum_assignment(-_cross_table(labels, c, model, c))[1][labels]
 
     def unity(aligned: list[NDArray]) -> int:
-        return sum(np.count_nonzero(a == b) for a in aligned for b in aligned)
+        return int(np.sum([a == b for a in aligned for b in aligned]))
 
     aligned = max(([renamed(p, centre) for p in proposals] for centre in proposals), key=unity)
     counts = np.mean([table.counts(labels, c) for labels in aligned], axis=0)
@@ -105,7 +104,8 @@ def _refine(
     c, values = n_clusters, spectrum.values
     if len(values) <= c or values[c] < values[c - 1] / 3:  # a wide gap leaves nothing to luck
         return _improve(table, _model_of(table, _compact(labels), fixed), fixed, 30)[0]
-    cuts = [_pieces(table, spectrum, k, fixed, rng) for k in sorted({c + -(-3 * c // 10), 2 * c})]
+    counts = np.unique(np.ceil(c * np.array([4, 5, 6]) / 3).astype(int))
+    cuts = [_pieces(table, spectrum, count, fixed, rng) for count in counts]
 
     def proposals(relative: bool) -> list[NDArray]:
         merged = (_regroup(table, cut, spectrum.weights, c, relative) for cut in cuts)

@@ -8,14 +8,17 @@ __all__ = []
 # %% ../../nbs/pce/start.ipynb #d64128f5
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from .alignment import procrustes
+from .crosstables import _cross_tables, _is_long
 from .embedding import _orthonormalize
-from .onehot import _group_sums, _squared_norms, _Table
+from .onehot import _group_sums, _largest, _squared_norms, _Table
 
 # %% ../../nbs/pce/start.ipynb #61d1a935
 def _block_iteration(
@@ -49,8 +52,7 @@ def _leading(
         return scale[:, None] * (X - shares * table.per_run(X)[run_of])
 
     if size <= max(600, 3 * count):
-        gram = sum(table.map(lambda Z, rows: Z.T @ Z.multiply(weights[rows]).tocsr())).toarray()  # type: ignore[union-attr]
-        values, vectors = np.linalg.eigh(left(left(gram).T))
+        values, vectors = np.linalg.eigh(left(left(_cross_tables(table, weights[:, 0])).T))
     else:
         values, vectors = _block_iteration(
             lambda X: left(table.scatter(weights * table.gather(right(X)))), size, count, rng
@@ -71,10 +73,11 @@ def _cluster_weights(table: _Table) -> NDArray:
     stride = int(np.ceil(table.sizes.sum() / table.n_samples / 20))
     witness = table.run_of % stride == 0
     columns = np.flatnonzero(witness)
-    X = sum(table.map(lambda Z, _: Z.T @ Z[:, columns]))
-    B = X @ sparse.csr_array(
-        (np.ones(len(columns)), (np.arange(len(columns)), table.run_of[columns]))
-    )
+    if _is_long(table):
+        X = _cross_tables(table, np.ones(table.n_samples))[:, columns]
+    else:
+        X = reduce(add, table.map(lambda Z, _: Z.T @ Z[:, columns]))
+    B = X @ sparse.eye_array(table.n_runs, format="csr")[table.run_of[columns]]
     own = witness * table.sizes * (table.sizes - 1)
     together, seen = ((M * M - M).sum(axis=1) - own for M in (X, B))
     return (1 + together) / (2 + seen)
@@ -139,4 +142,4 @@ def _spectral_rotation(H: NDArray, rng: np.random.Generator, tries: int) -> NDAr
 
 def _spectral_labels(H: NDArray, rng: np.random.Generator, tries: int = 5) -> NDArray:
     """Turn an embedding into labels."""
-    return (H @ _spectral_rotation(H, rng, tries)).argmax(axis=1)
+    return _largest(H, _spectral_rotation(H, rng, tries))

@@ -138,6 +138,8 @@ class _Coding:
 
 def _encode(X: Any, missing_label: Any = -1) -> tuple[_Table, _Coding, NDArray]:
     """Encode a label table. Also give the way back, and a mask of the samples that were kept."""
+    if missing_label is not None and not np.isscalar(missing_label) and missing_label is not pd.NA:
+        raise ValueError(f"missing_label must be one value or None; got {missing_label!r}.")
     grid = _as_grid(X)
     columns = range(grid.shape[1])
     apply = _thread_map if len(grid) > 50_000 else map  # threads cost more than a short column

@@ -32,7 +32,7 @@ def _votes(table: _Table, labels: NDArray, counts: NDArray) -> NDArray:
     lengths = np.sqrt(np.diag(products)) + 1e-6
     kappa = products / np.outer(lengths, lengths)
     np.fill_diagonal(kappa, 1)
-    return 1 / np.interp(kappa, [0.5, 0.8], [0, 1]).sum(axis=1)
+    return 1 / np.sum(np.interp(kappa, [0.7, 0.8, 1], [0, 0.8, 1]), axis=1)
 
 
 def _settings(table: _Table, labels: NDArray, use_gaps: bool) -> _Settings:
