@@ -131,9 +131,10 @@ def test_gaps_can_be_changed():
     assert rows_of(table) == {"x": [-1, "NA"], "y": [None, "NA"], "z": [None, None]}
 
 
-def test_a_stray_sign_among_numbers_is_pointed_out():
-    with pytest.warns(UserWarning, match="'#REF!'.*--missing"):
-        read_labels(save("id,a\nx,1\ny,2\nz,#REF!\nw,1\n"))
+@pytest.mark.parametrize("sign", ["#REF!", "inf"])
+def test_a_stray_sign_among_numbers_is_pointed_out(sign):
+    with pytest.warns(UserWarning, match=f"'{sign}'.*--missing"):
+        read_labels(save(f"id,a\nx,1\ny,2\nz,{sign}\nw,1\n"))
 
 
 def test_subcluster_labels_stay_apart():

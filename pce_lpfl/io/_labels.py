@@ -71,6 +71,7 @@ def _why_not(run: pd.Categorical, meant: bool) -> str | None:
     if labels.empty:
         return "is empty"
     values = pd.to_numeric(labels.str.replace(",", "."), errors="coerce")
+    values = values.where(np.isfinite(values))
     repeated = len(labels) <= min(100, run.notna().sum() / 3)
     if values.notna().mean() <= 0.5 or (
         meant and repeated and labels.str.fullmatch(_SUBCLUSTER).all()
