@@ -113,7 +113,9 @@ def test_batches_of_the_same_classes_are_not_split(overlap):
 def test_sub_clusterings_split_their_own_classes():
     truth = np.arange(600) % 6
     parts = [np.where(truth // 2 == group, truth % 2, -1) for group in range(3)]
-    assert clustering_accuracy(truth, fit(np.column_stack([truth // 2, *parts]), 6).labels_) == 1
+    for count in 6, "auto":
+        labels = fit(np.column_stack([truth // 2, *parts]), count).labels_
+        assert clustering_accuracy(truth, labels) == 1
 
 
 @pytest.mark.parametrize("count", [2, 7, 30])

@@ -9,7 +9,7 @@ __all__ = []
 import numpy as np
 from numpy.typing import NDArray
 
-from .latent import _model_of
+from .latent import _coverage, _model_of
 from .onehot import _group_sums, _Table
 from .refine import _compact, _merges, _pieces
 from .start import _normalized_spectrum, _spectral_labels
@@ -38,11 +38,21 @@ def _search_range(values: NDArray, ceiling: float) -> tuple[int, int]:
     return shared, shared + 1 if clear_end else 2 * shared + 4
 
 # %% ../../nbs/pce/choose_k.ipynb #d1fef045
-def _pooled_rand(held_out: list[NDArray], groups: NDArray) -> float:
+def _pooled_rand(tables: list[NDArray], groups: NDArray) -> float:
     """Give the adjusted Rand index of all runs together, after merging pieces into groups."""
-    merged = (_group_sums(groups, groups.max() + 1, counts.T) for counts in held_out)
+    merged = (_group_sums(groups, groups.max() + 1, counts.T) for counts in tables)
     gain, most = np.sum([_rand_terms(counts) for counts in merged], axis=0)
     return float(gain / most) if most > 1e-9 else 0.0
+
+
+def _is_nested(table: _Table) -> bool:
+    """Tell whether one run sees every sample, and its clusters decide what most others see."""
+    whole = np.flatnonzero(table.per_run(table.sizes) == table.n_samples)
+    if not len(whole):
+        return False
+    counts = table.counts(table.codes[whole[0]], table.widths[whole[0]])
+    coverage = _coverage(table.per_run(counts), counts[table.run_of == whole[0]].sum(axis=0))
+    return bool(np.mean(np.ptp(coverage, axis=1) > 0) >= 0.5)
 
 
 def _choose_count(
@@ -56,8 +66,12 @@ def _choose_count(
     shared, reach = _search_range(spectrum.values[1:], _chance_ceiling(table, rng))
     first = _compact(_spectral_labels(spectrum.embed(table, max(2, shared + 1)), rng, tries=2))
     fixed = _settings(table, first, use_gaps=False)
-    pieces = _pieces(table, spectrum, reach, fixed, rng)
-    held_out = _held_out_counts(table, _model_of(table, pieces, fixed))
+    if nested := _is_nested(table):
+        pieces = _pieces(table, spectrum, len(spectrum.values), fixed, rng)
+        tables = np.split(table.counts(pieces, pieces.max() + 1), table.starts[1:])
+    else:
+        pieces = _pieces(table, spectrum, reach, fixed, rng)
+        tables = _held_out_counts(table, _model_of(table, pieces, fixed))
     levels = {int(g.max()) + 1: g for g in _merges(table, pieces, spectrum.weights, relative=True)}
-    scores = {k: _pooled_rand(held_out, levels[k]) for k in sorted(levels) if k <= max_clusters}
-    return max(scores, key=scores.__getitem__), scores, bool(shared)
+    scores = {k: _pooled_rand(tables, levels[k]) for k in sorted(levels) if k <= max_clusters}
+    return max(scores, key=scores.__getitem__), scores, bool(shared) or nested

@@ -20,7 +20,7 @@ from .latent import _ClassModel, _improve, _model_of, _softmax
 from .onehot import _over_blocks, _Table, _thin
 from .refine import _compact, _refine
 from .start import _coassociation_start, _normalized_spectrum, _spectral_rotation
-from .trust import _agreement, _settings
+from .trust import _agreement, _settings, _temper
 
 # %% ../../nbs/pce/consensus.ipynb #762f79c7
 @dataclass(frozen=True)
@@ -87,6 +87,7 @@ class _Consensus:
         self.model, self.labels = _by_size(model, labels)
 
     def _report(self) -> None:
+        self.model = _temper(self.sample, self.model, self.labels[self.rows])
         self.confidence = _confidence(self.table, self.model, self.labels)
         self.agreement = _agreement(self.sample, self.model)
 

@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/pce/latent.ipynb #6a40ea47
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,7 @@ class _ClassModel:
     coverage: NDArray
     votes: NDArray
     run_of: NDArray
+    temperature: float = 1.0  # above 1 if the runs are not independent
 
     @cached_property
     def absence(self) -> NDArray:
@@ -55,13 +56,14 @@ class _ClassModel:
         """Give log P, up to a constant per sample."""
         scores = table.gather(self.evidence)
         scores += self.baseline
+        scores /= self.temperature
         return scores
 
     def keep(self, classes: NDArray) -> "_ClassModel":
         """Keep some classes, in the given order."""
         prior = self.prior[classes] / self.prior[classes].sum()
         theta, coverage = self.theta[:, classes], self.coverage[:, classes]
-        return _ClassModel(prior, theta, coverage, self.votes, self.run_of)
+        return replace(self, prior=prior, theta=theta, coverage=coverage)
 
 # %% ../../nbs/pce/latent.ipynb #4388eee0
 def _smoothing(table: _Table, counts: NDArray) -> NDArray:

@@ -6,6 +6,8 @@
 __all__ = []
 
 # %% ../../nbs/pce/trust.ipynb #d9b70b1c
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,8 +16,8 @@ from .latent import _ClassModel, _Settings, _smoothing
 from .onehot import _cross_table, _Table
 
 # %% ../../nbs/pce/trust.ipynb #a9dab135
-def _votes(table: _Table, labels: NDArray, counts: NDArray) -> NDArray:
-    """Give each run a vote of 1, shared out among the runs that repeat its mistakes."""
+def _correlations(table: _Table, labels: NDArray, counts: NDArray) -> NDArray:
+    """Correlate the runs' quirks, given a clustering and its cross-tables."""
     m, c = table.n_runs, counts.shape[1]
     says = counts / table.sizes[:, None]
     parts = zip(np.split(counts, table.starts[1:]), np.split(says, table.starts[1:]), strict=True)
@@ -32,18 +34,26 @@ def _votes(table: _Table, labels: NDArray, counts: NDArray) -> NDArray:
     lengths = np.sqrt(np.diag(products)) + 1e-6
     kappa = products / np.outer(lengths, lengths)
     np.fill_diagonal(kappa, 1)
-    return 1 / np.sum(np.interp(kappa, [0.7, 0.8, 1], [0, 0.8, 1]), axis=1)
+    return kappa
 
 
 def _settings(table: _Table, labels: NDArray, use_gaps: bool) -> _Settings:
     """Fix the votes and the smoothing from a first clustering."""
     counts = table.counts(labels, labels.max() + 1)
-    return _Settings(_votes(table, labels, counts), _smoothing(table, counts), use_gaps)
+    copies = np.interp(_correlations(table, labels, counts), [0.7, 0.8, 1], [0, 0.8, 1])
+    return _Settings(1 / copies.sum(axis=1), _smoothing(table, counts), use_gaps)
 
 # %% ../../nbs/pce/trust.ipynb #4502330c
+def _temper(table: _Table, model: _ClassModel, labels: NDArray) -> _ClassModel:
+    """Soften a model's probabilities by the design effect of the runs."""
+    kappa, votes = _correlations(table, labels, table.counts(labels, len(model.prior))), model.votes
+    return replace(model, temperature=max(1.0, votes @ kappa @ votes / votes.sum()))
+
+# %% ../../nbs/pce/trust.ipynb #b4bd43c8
 def _held_out_counts(table: _Table, model: _ClassModel) -> list[NDArray]:
     """Cross-tabulate each run with the consensus of the other runs."""
-    scores, shared = model.scores(table), np.count_nonzero(table.codes >= 0, axis=0) > 1
+    scores = table.gather(model.evidence) + model.baseline
+    shared = np.count_nonzero(table.codes >= 0, axis=0) > 1
     evidence = np.split(model.evidence, table.starts[1:])
 
     def without(run: int) -> NDArray:
