@@ -40,7 +40,11 @@ class _Centred:
 
     def gram(self, index: np.ndarray) -> np.ndarray:
         """Give the inner products of the columns in `index` (rows) with every column."""
-        products = _dense(self.X[:, index].T @ self._by_row)
+        if sparse.issparse(self.X) and len(index) == 1:  # only the rows where it is not zero
+            span = slice(*self.X.indptr[index[0] : index[0] + 2])
+            products = (self._by_row[self.X.indices[span]].T @ self.X.data[span])[None]
+        else:
+            products = _dense(self.X[:, index].T @ self._by_row)
         products -= np.outer(self.X.shape[0] * self.mean[index], self.mean)
         return products
 
@@ -57,7 +61,7 @@ class _Centred:
 def _squares(X: _Matrix, axis: int) -> np.ndarray:
     """Sum the squared entries of each column (`axis=0`) or row (`axis=1`)."""
     if sparse.issparse(X):
-        return X.power(2).sum(axis=axis)
+        return type(X)((X.data**2, X.indices, X.indptr), shape=X.shape).sum(axis=axis)
     return np.einsum("ij,ij->" + "ji"[axis], X, X)
 
 # %% ../../nbs/lpfl/centring.ipynb #254ba165

@@ -25,16 +25,26 @@ def _weights(distances: np.ndarray, metric: str) -> np.ndarray:
     return np.exp(-distances / np.where(width > 0, width, 1))
 
 
-def _arrows(X: _Matrix, k: int, metric: str, seed: int, verbose: bool) -> sparse.csr_array:
-    """Give the weights from each sample (row) to its k nearest others (columns)."""
+def _arrows(
+    X: _Matrix, k: int, metric: str, seed: int, verbose: bool, precise: bool = False
+) -> sparse.csr_array:
+    """Give the weights from each sample (row) to its k nearest others (columns).
+
+    With `precise`, the distances that the search has rounded are measured again.
+    """
     n, P = X.shape[0], _points(X, metric)
     live = np.flatnonzero(_squares(P, axis=1)) if metric == "cosine" else np.arange(n)
     k = min(k, len(live) - 1)
     if k < 1:
         return sparse.csr_array((n, n))
-    nearest, distances = _neighbors(P if len(live) == n else P[live], k, metric, seed, verbose)
+    P = P if len(live) == n else P[live]
+    nearest, distances = _neighbors(P, k, metric, seed, verbose)
+    if precise:
+        distances = np.column_stack([_squares(P - P[others], axis=1) for others in nearest.T])
     ends = np.repeat(live, k).astype(np.int32), live[nearest.ravel()].astype(np.int32)
-    arrows = sparse.csr_array((_weights(distances, metric).ravel(), ends), shape=(n, n))
+    arrows = sparse.csr_array(
+        (_weights(distances.astype(float), metric).ravel(), ends), shape=(n, n)
+    )
     arrows.eliminate_zeros()
     return arrows
 
@@ -43,7 +53,7 @@ def _paper_graph(
     X: _Matrix, k: int, metric: str, seed: int = 0, verbose: bool = False
 ) -> sparse.csr_array:
     """Join two samples if either is among the other's k nearest."""
-    arrows = _arrows(X, k, metric, seed, verbose)
+    arrows = _arrows(X, k, metric, seed, verbose, precise=True)
     return arrows.maximum(arrows.T)
 
 # %% ../../nbs/lpfl/graph.ipynb #dcf5d234

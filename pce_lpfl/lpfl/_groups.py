@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh, qr, svd
 
+from .._support import _thread_map
 from ._centring import _dense, _Matrix
 from .targets import _signed
 from .threshold import _largest
@@ -58,12 +59,15 @@ def _merged(P: _Matrix, W: _Matrix, parts: np.ndarray, count: int, metric: str) 
 # %% ../../nbs/lpfl/groups.ipynb #3891f04e
 def _agreement(P: _Matrix, W: _Matrix, Y: np.ndarray, count: int, metric: str) -> np.ndarray:
     """Give M for `count` groups, averaged over three cuts."""
-    degrees, overlaps = W.sum(axis=1), []
-    for n_parts in (2 * count, 5 * count // 2, 3 * count):
+    degrees = W.sum(axis=1)
+
+    def one_cut(n_parts: int) -> np.ndarray:
         groups = _merged(P, W, _cut(Y[:, : n_parts - 1], degrees), count, metric)
         DH = sparse.diags_array(degrees) @ _members(groups)
-        overlaps.append(DH.T @ Y / np.sqrt(DH.sum(axis=0))[:, None])
-    return np.mean([overlap.T @ overlap for overlap in overlaps], axis=0)
+        overlap = DH.T @ Y / np.sqrt(DH.sum(axis=0))[:, None]
+        return overlap.T @ overlap
+
+    return np.mean(_thread_map(one_cut, (3 * count, 5 * count // 2, 2 * count)), axis=0)
 
 # %% ../../nbs/lpfl/groups.ipynb #d4fef294
 def _group_targets(

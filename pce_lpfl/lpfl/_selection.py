@@ -56,18 +56,22 @@ def _inverse_factor(G: np.ndarray) -> np.ndarray:
     return dtrtri(cholesky(G, lower=True, check_finite=False), lower=True)[0]
 
 # %% ../../nbs/lpfl/selection.ipynb #873c89ec
-def _forward(problem: _Regression, m: int, forced: np.ndarray, verbose: bool = False) -> np.ndarray:
-    """Take the forced features, then the most useful one until there are m. Keep that order."""
+def _forward(
+    problem: _Regression, m: int, forced: np.ndarray, verbose: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """Take the forced features, then the most useful, up to m. Give them and their rows of G."""
     R, s = problem.XtY.T.copy(), problem.diagonal
-    U, panel = np.empty((m, len(s))), np.empty(m, int)
+    rows, U, panel = np.empty((m, len(s))), np.empty((m, len(s))), np.empty(m, int)
     for k in _progress(range(m), "Forward selection", verbose):
         gains = np.einsum("ij,ij->j", R, R) / s
         gains[panel[:k]] = -np.inf
         j = panel[k] = forced[k] if k < len(forced) else _largest(gains, 1)[0]
-        U[k] = (problem.gram(panel[k : k + 1])[0] - U[:k, j] @ U[:k]) / np.sqrt(s[j])
-        R -= np.outer(R[:, j] / np.sqrt(s[j]), U[k])
+        rows[k] = problem.gram(panel[k : k + 1])[0]
+        U[k] = (rows[k] - U[:k, j] @ U[:k]) / np.sqrt(s[j])
+        for r in R:  # a row at a time stays in the cache
+            r -= r[j] / np.sqrt(s[j]) * U[k]
         s = np.maximum(s - U[k] ** 2, problem.ridge)
-    return panel
+    return panel, rows
 
 # %% ../../nbs/lpfl/selection.ipynb #fd1e3393
 def _own_directions(F: np.ndarray) -> np.ndarray:
@@ -82,22 +86,24 @@ def _importances(problem: _Regression, panel: np.ndarray) -> np.ndarray:
     return np.maximum(np.sum(z**2, axis=1) / 2, np.finfo(np.float32).tiny)
 
 # %% ../../nbs/lpfl/selection.ipynb #75936dcc
-def _exchange_gains(
-    problem: _Regression, rows: np.ndarray, panel: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Give the fit, and its change if member i gives way to feature j. `rows` is G[panel]."""
-    F = _inverse_factor(rows[:, panel])
-    U, Z, own = F @ rows, F @ problem.XtY[panel], _own_directions(F)
-    R = problem.XtY - U.T @ Z
-    s = np.maximum(problem.diagonal - np.einsum("ij,ij->j", U, U), problem.ridge)
-    t, z = own @ U, own @ Z
-    gains = (2 * z) @ R.T
-    gains *= t
-    gains += np.einsum("ij,ij->i", R, R)
-    gains -= np.multiply(np.sum(z**2, axis=1)[:, None], s, out=U)
-    gains /= np.add(np.square(t, out=t), s, out=t)
-    gains[:, panel] = -np.inf
-    return float(np.sum(Z**2)), gains
+class _Exchanges:
+    """What a panel leaves of each feature, and so what each exchange would gain."""
+
+    def __init__(self, problem: _Regression, rows: np.ndarray, panel: np.ndarray) -> None:
+        F = _inverse_factor(rows[:, panel])  # `rows` is G[panel]
+        self.U, Z, self.own = F @ rows, F @ problem.XtY[panel], _own_directions(F)
+        self.fit, self.z, self.R = float(np.sum(Z**2)), self.own @ Z, problem.XtY - self.U.T @ Z
+        self.s = np.maximum(problem.diagonal - np.einsum("ij,ij->j", self.U, self.U), problem.ridge)
+        self.r2 = np.einsum("ij,ij->i", self.R, self.R)
+        self.inside = np.zeros(len(self.s), bool)
+        self.inside[panel] = True
+
+    def gains(self, j: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Give the change in fit if a member (row) gives way to one of features j (column)."""
+        t, s, losses = self.own @ self.U[:, j], self.s[j], np.sum(self.z**2, axis=1)[:, None]
+        gains = (self.r2[j] + t * (2 * self.z @ self.R[j].T) - losses * s) / (s + t**2)
+        gains[:, self.inside[j]] = -np.inf
+        return gains
 
 # %% ../../nbs/lpfl/selection.ipynb #5aa02cdd
 _TOLERANCE = 1e-7
@@ -115,7 +121,8 @@ def _descend(
     """Exchange until nothing helps, without the `barred` feature. Give the fit and the panel."""
     best = -np.inf, panel
     while True:
-        fit, gains = _exchange_gains(problem, G[panel], panel)
+        exchanges = _Exchanges(problem, G[panel], panel)
+        fit, gains = exchanges.fit, exchanges.gains()
         if fit <= best[0]:
             return best
         gains[:n_forced] = -np.inf
@@ -129,7 +136,7 @@ def _descend(
 def _break_out(problem: _Regression, G: np.ndarray, panel: np.ndarray, n_forced: int) -> np.ndarray:
     """Descend, then look for a better resting place by barring each member in turn."""
     fit, panel = _descend(problem, G, panel, n_forced)
-    gains = _exchange_gains(problem, G[panel], panel)[1]
+    gains = _Exchanges(problem, G[panel], panel).gains()
     for i in range(n_forced, len(panel) if len(panel) <= 25 else 0):
         other = panel.copy()
         other[i] = _largest(gains[i], 1)[0]
@@ -138,25 +145,44 @@ def _break_out(problem: _Regression, G: np.ndarray, panel: np.ndarray, n_forced:
             other_fit, other = _descend(problem, G, other, n_forced)
         if other_fit > fit + _TOLERANCE * fit:
             fit, panel = other_fit, other
-            gains = _exchange_gains(problem, G[panel], panel)[1]
+            gains = _Exchanges(problem, G[panel], panel).gains()
     return panel
 
 # %% ../../nbs/lpfl/selection.ipynb #b4bc0e3b
+def _reach(exchanges: _Exchanges, diagonal: np.ndarray) -> np.ndarray:
+    """Bound the length of z for any member that each feature could replace with a gain."""
+    u = np.sqrt(np.maximum(diagonal - exchanges.s, 0))
+    reach = np.sqrt(exchanges.r2) * (u + np.sqrt(diagonal)) / exchanges.s
+    return np.where(exchanges.inside, -np.inf, reach)
+
+
+def _shortlist(
+    problem: _Regression, rows: np.ndarray, panel: np.ndarray, n_forced: int
+) -> tuple[np.ndarray, bool]:
+    """Give the panel with its most promising outsiders, and whether any exchange helps."""
+    exchanges = _Exchanges(problem, rows, panel)
+    reach = _reach(exchanges, problem.diagonal)
+    hopeful = np.sum(reach > np.linalg.norm(exchanges.z[n_forced:], axis=1).min())
+    priced = np.sort(_largest(reach, min(max(hopeful, 400), len(reach) - len(panel))))
+    promise = exchanges.gains(priced)[n_forced:].max(axis=0)
+    helps = bool(promise.max() > _TOLERANCE * exchanges.fit)
+    return np.union1d(panel, priced[_largest(promise, 200)]), helps
+
+# %% ../../nbs/lpfl/selection.ipynb #d05d4583
 def _select(
     problem: _Regression, m: int, forced: np.ndarray, verbose: bool = False, max_iter: int = 50
 ) -> tuple[np.ndarray, int, bool]:
     """Give the panel, the rounds of exchanges made, and whether they came to rest."""
-    panel, d, n_forced = _forward(problem, m, forced, verbose), len(problem.ridge), len(forced)
-    if m in (d, n_forced):
+    panel, rows = _forward(problem, m, forced, verbose)
+    if m in (len(problem.ridge), len(forced)):
         return panel, 1, True
     for n_iter in _progress(range(1, max_iter + 1), "Exchanges", verbose):
-        fit, gains = _exchange_gains(problem, problem.gram(panel), panel)
-        promise = gains[n_forced:].max(axis=0)
-        if n_iter > 1 and promise.max() <= _TOLERANCE * fit:
+        shortlist, helps = _shortlist(problem, rows, panel, len(forced))
+        if n_iter > 1 and not helps:
             return panel, n_iter, True
-        shortlist = np.union1d(panel, _largest(promise, min(200, d - m)))
         small, start = problem.among(shortlist), np.searchsorted(shortlist, panel)
-        panel, before = shortlist[_break_out(small, small.gram(), start, n_forced)], panel
+        panel, before = shortlist[_break_out(small, small.gram(), start, len(forced))], panel
         if set(panel) == set(before):
             return panel, n_iter, True
+        rows[panel != before] = problem.gram(panel[panel != before])
     return panel, n_iter, False

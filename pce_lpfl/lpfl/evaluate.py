@@ -47,8 +47,8 @@ def _curve(
     """Score the forward-selection path for a model's settings."""
     task = _prepare(model, X, graph, names)
     problem, Y, sizes = task.problem, task.targets, np.arange(1, task.m + 1)
-    path = _forward(problem, task.m, task.forced, model.verbose)
-    Z = _inverse_factor(problem.among(path).gram()) @ problem.XtY[path]
+    path, rows = _forward(problem, task.m, task.forced, model.verbose)
+    Z = _inverse_factor(rows[:, path]) @ problem.XtY[path]
     rough, spread = _forms(problem.centred.X[:, path], task.graph)
     bounds, note = _bounds(task, sizes)
     curve = pd.DataFrame(

@@ -14,10 +14,11 @@ from .._support import _check_count
 # %% ../../nbs/lpfl/threshold.ipynb #135bb038
 def _largest(scores: np.ndarray, count: int) -> np.ndarray:
     """Give the positions of the `count` largest scores, largest first and earlier first."""
+    if count == 1:
+        top = float(scores.max())
+        return np.argmax(scores >= top * (1 - 1e-7 * np.sign(top)), keepdims=True)
     digits, exponent = np.frexp(scores)
     rounded = np.ldexp(digits.astype(np.float32).astype(float), exponent)
-    if count == 1:
-        return np.argmax(rounded, keepdims=True)
     cut = np.partition(rounded, -count)[-count] if 0 < count < len(scores) else -np.inf
     contenders = np.flatnonzero(rounded >= cut)
     return contenders[np.argsort(-rounded[contenders], kind="stable")[:count]]

@@ -1,0 +1,91 @@
+"""Clustering accuracy from small LPFL panels.
+
+Each problem is fitted with c - 1 components for c classes, and k-means is run on the embedding.
+TDT2 and Reuters are means over 45 draws of 2 to 10 classes; documents have unit length.
+"Published" is `solver="adm", n_neighbors=5`. The last three columns vary the default:
+"held out" fits LPFL and k-means on 70% of the samples and scores the rest; "panel-scaled" gives a
+document unit length over the panel's columns alone before `transform_selected`; "auto components"
+leaves `n_components` at its default.
+
+The second table has other kinds of data: the three outlets of 3Sources (tf-idf), scikit-learn's
+digits, scanpy's reduced PBMC set, Yan's embryo cells, and planted counts with classes of 1000, 500,
+200, 30 and 15 samples. All these sets were consulted while the defaults were developed.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scanpy
+from common import data_folder, save
+from lpfl_data import PUBLISHED, Problem, accuracy, documents, fit, unit_rows, yan
+from scipy.io import mmread
+from sklearn.datasets import load_digits
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import normalize
+
+
+def scores(X: Any, truth: np.ndarray, m: int, text: bool) -> dict[str, float]:
+    model = fit(X, truth, m)
+    train, test, seen, unseen = train_test_split(X, truth, test_size=0.3, random_state=0)
+    partial = fit(train, seen, m)
+    row = {
+        "published": accuracy(fit(X, truth, m, **PUBLISHED).transform(X), truth),
+        "default": accuracy(model.transform(X), truth),
+        "held out": accuracy(partial.transform(train), seen, (partial.transform(test), unseen)),
+    }
+    if text:
+        alone = normalize(X[:, model.selected_features_])
+        row["panel-scaled"] = accuracy(model.transform_selected(alone), truth)
+    row["auto components"] = accuracy(fit(X, truth, m, n_components="auto").transform(X), truth)
+    return row
+
+
+def table(sets: dict[str, list[Problem]], text: bool) -> pd.DataFrame:
+    rows = [
+        {"data": name, "m": m, **scores(X, truth, m, text)}
+        for name, problems in sets.items()
+        for m in (20, 100)
+        for X, truth in problems
+    ]
+    return pd.DataFrame(rows).groupby(["data", "m"], sort=False).mean().round(3).reset_index()
+
+
+def outlets(folder: Path) -> list[Problem]:
+    stem = folder / "documents/3sources"
+    lines = [
+        line.split(",") for line in (stem / "3sources.disjoint.clist").read_text().splitlines()
+    ]
+    topic = {int(story): line[0] for line in lines for story in line[1:]}
+    return [
+        (
+            unit_rows(TfidfTransformer().fit_transform(mmread(stem / f"3sources_{name}.mtx").T)),
+            np.array([topic[story] for story in np.loadtxt(stem / f"3sources_{name}.docs", int)]),
+        )
+        for name in ("bbc", "guardian", "reuters")
+    ]
+
+
+def small_classes() -> Problem:
+    rng = np.random.default_rng(1)
+    truth = np.repeat(range(5), [1000, 500, 200, 30, 15])
+    rates = np.tile(rng.lognormal(-1.5, 1.2, 1500), (5, 1))
+    for rate in rates:
+        markers = rng.choice(1500, 40, replace=False)
+        rate[markers] = 4 * rate[markers] + 1
+    return np.log1p(rng.poisson(rates[truth] * rng.gamma(3, 1 / 3, (len(truth), 1500)))), truth
+
+
+if __name__ == "__main__":
+    folder, pbmc = data_folder(__doc__), scanpy.datasets.pbmc68k_reduced()
+    other = {
+        "3Sources": outlets(folder),
+        "Digits": [load_digits(return_X_y=True)],
+        "PBMC": [(pbmc.raw.X, np.asarray(pbmc.obs["bulk_labels"]))],
+        "Yan": [yan(folder)],
+        "Small classes": [small_classes()],
+    }
+    save("lpfl_other", table(other, text=False))
+    save("lpfl_quality", table(documents(folder), text=True))
