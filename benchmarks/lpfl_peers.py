@@ -24,6 +24,7 @@ from pce_lpfl.lpfl.evaluate import _rivals
 
 
 def scores(name: str, X: Any, truth: np.ndarray) -> list[dict]:
+    X = X[:, np.ptp(_dense(X), axis=0) > 0]  # abess refuses constant features
     model = LocalityPreservingFeatureLearning(100, len(set(truth)) - 1)
     task, dense, rows = _prepare(model, X, None, None), _dense(X), []
     Y, ridge = task.targets, Ridge(task.ridge * task.scale**2)

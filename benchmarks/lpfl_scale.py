@@ -9,6 +9,7 @@ m = 200 in a fresh process, whose peak memory includes the matrix. Exact search 
 rows, so the large matrix is also set against a tenth of its rows searched approximately.
 
 For the cost of the approximation, each search is forced in turn on the same data, at m = 100.
+The accuracy is the mean over three seeds.
 """
 
 from unittest.mock import patch
@@ -35,10 +36,10 @@ def planted(n: int, d: int = 20_000) -> Problem:
     return X, truth
 
 
-def run(problem: Problem, m: int, exact_up_to: int) -> tuple[float, float]:
+def run(problem: Problem, m: int, exact_up_to: int, seed: int = 0) -> tuple[float, float]:
     X, truth = problem
     with patch.object(_neighbors, "_EXACT_UP_TO", exact_up_to):
-        model, seconds = timed(fit, X, truth, m)
+        model, seconds = timed(fit, X, truth, m, random_state=seed)
     return seconds, accuracy(model.transform(X), truth)
 
 
@@ -63,8 +64,11 @@ def speed(X: sparse.csr_array, truth: np.ndarray) -> pd.DataFrame:
 
 
 def approximation(problems: dict[str, Problem]) -> pd.DataFrame:
+    def mean(problem: Problem, exact_up_to: int) -> float:
+        return np.mean([run(problem, 100, exact_up_to, seed)[1] for seed in range(3)])
+
     rows = [
-        (name, len(problem[1]), run(problem, 100, 10**9)[1], run(problem, 100, 0)[1])
+        (name, len(problem[1]), mean(problem, 10**9), mean(problem, 0))
         for name, problem in problems.items()
     ]
     return pd.DataFrame(rows, columns=["data", "samples", "exact", "approximate"]).round(3)
