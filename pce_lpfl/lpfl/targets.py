@@ -57,7 +57,7 @@ def _pieces(W: sparse.csr_array, count: int, least: int = 5, warn: bool = True) 
     sizes = np.bincount(labels)
     members = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
     least = least if sizes.max() >= least else 2
-    pieces = [members[i] for i in _largest(sizes, np.sum(sizes >= least))]
+    pieces = [members[i] for i in _largest(sizes, int(np.sum(sizes >= least)))]
     linked = sum(map(len, pieces))
     if not linked:
         raise ValueError(
