@@ -83,7 +83,7 @@ def test_any_matrix_gives_a_panel_or_a_reason(X, as_sparse, way):
     try:
         model = LPFL(**way).fit(sparse.csr_array(X) if as_sparse else X)
     except ValueError as error:
-        reasons = ("1 sample", "constant or excluded", "no edges", "Lower n_components")
+        reasons = ("1 sample", "constant or excluded", "no edges", "Lower n_components", "Multiply")
         assert any(reason in str(error) for reason in reasons)
         return
     assert np.isfinite(model.transform(X)).all() and np.isfinite(model.objective_)

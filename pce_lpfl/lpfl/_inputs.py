@@ -72,6 +72,8 @@ def _refuse_gaps(X: _Matrix, name: str, names: np.ndarray | None) -> None:
 def _rescaled(X: _Matrix) -> tuple[_Matrix, float]:
     """Give a copy of X whose entries are at most 1 in size, and the divisor."""
     scale = float(max(X.max(), -X.min())) or 1.0
+    if scale < 1e-290:  # its loadings would overflow
+        raise ValueError(f"The largest entry of X is only {scale:g}. Multiply X by a constant.")
     if sparse.issparse(X):
         return sparse.csr_array((X.data / scale, X.indices, X.indptr), shape=X.shape), scale
     return X / scale, scale
