@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import re
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -59,3 +60,21 @@ def test_the_package_is_the_export_of_the_notebooks(tmp_path, monkeypatch):
         return {path.relative_to(root): path.read_text(encoding="utf-8") for path in exported}
 
     assert modules(tmp_path) and modules(tmp_path) == modules(ROOT), "Run nbdev-export."
+
+
+@pytest.mark.parametrize("name", ["api", "cli", "benchmarks"])
+def test_reference_pages_are_up_to_date(name, processes, tmp_path):
+    """These pages are rendered from docstrings, flags and result files, which change elsewhere."""
+    page = Path("nbs", "reference", f"{name}.ipynb")
+    shutil.copytree(ROOT / "benchmarks/results", tmp_path / "benchmarks/results")
+    shutil.copytree(ROOT / page.parent, tmp_path / page.parent)
+    with ProcessPoolExecutor(1, mp_context=processes) as pool:
+        assert pool.submit(nbdev.test.test_nb, tmp_path / page, save=True).result()[0]
+
+    def words(root):
+        cells = json.loads((root / page).read_text(encoding="utf-8"))["cells"]
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        texts = [o.get("text") or o.get("data", {}).get("text/markdown", []) for o in outputs]
+        return "".join(map("".join, texts)).split()
+
+    assert words(ROOT) and words(ROOT) == words(tmp_path), f"Run nbdev-test --save {page}"
