@@ -85,7 +85,7 @@ def main() -> None:
             cold_seconds(FIRST_FIT),
             cold_seconds("import sklearn.cluster"),
         ),
-        "update of H with ÷ without the polar step": embedding_seconds(),
+        "update of H with ÷ without the polar steps": embedding_seconds(),
     }
     ratios = [(name, a, b, a / b) for name, (a, b) in pairs.items()]
     save("pce_ratios", pd.DataFrame(ratios, columns=["comparison", "seconds", "against", "ratio"]))

@@ -39,7 +39,7 @@ def cayley_step(embedding: NDArray, diagonal: NDArray, target: NDArray, step: fl
     H = embedding
     G = diagonal[:, None] * H - target
     M, N = step * np.hstack([G, -H]), np.hstack([H, G]).T
-    return H - 2 * M @ np.linalg.solve(np.eye(len(N)) + N @ M, N @ H)
+    return H - M @ np.linalg.solve(np.eye(len(N)) + N @ M, 2 * (N @ H))
 
 # %% ../../nbs/pce/embedding.ipynb #446495bb
 def _descent(H: NDArray, d: NDArray, C: NDArray) -> tuple[NDArray, float]:
@@ -120,5 +120,5 @@ def _polar_step(H: NDArray, d: NDArray, C: NDArray) -> NDArray:
 
 
 def _update_embedding(H: NDArray, d: NDArray, C: NDArray) -> NDArray:
-    """Solve the subproblem: one polar step, then Theorem 1's search for what it leaves."""
-    return curvilinear_search(_polar_step(H, d, C), d, C)
+    """Solve the subproblem: two polar steps, then Theorem 1's search for what they leave."""
+    return curvilinear_search(_polar_step(_polar_step(H, d, C), d, C), d, C)
