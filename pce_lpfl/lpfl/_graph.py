@@ -26,11 +26,18 @@ def _weights(distances: np.ndarray, metric: str) -> np.ndarray:
 
 
 def _arrows(
-    X: _Matrix, k: int, metric: str, seed: int, verbose: bool, precise: bool = False
+    X: _Matrix,
+    k: int,
+    metric: str,
+    seed: int,
+    verbose: bool,
+    precise: bool = False,
+    size: int = 100,
 ) -> sparse.csr_array:
     """Give the weights from each sample (row) to its k nearest others (columns).
 
-    With `precise`, the distances that the search has rounded are measured again.
+    With `precise`, the distances that the search has rounded are measured again. An approximate
+    search works in `size` directions.
     """
     n, P = X.shape[0], _points(X, metric)
     live = np.flatnonzero(_squares(P, axis=1)) if metric == "cosine" else np.arange(n)
@@ -38,7 +45,7 @@ def _arrows(
     if k < 1:
         return sparse.csr_array((n, n))
     P = P if len(live) == n else P[live]
-    nearest, distances = _neighbors(P, k, metric, seed, verbose)
+    nearest, distances = _neighbors(P, k, metric, seed, verbose, size)
     if precise:
         distances = np.column_stack([_squares(P - P[others], axis=1) for others in nearest.T])
     ends = np.repeat(live, k).astype(np.int32), live[nearest.ravel()].astype(np.int32)
@@ -64,7 +71,8 @@ def _default_graph(
     k = int(np.clip(X.shape[0] // (2 * n_components + 2), 3, 15))
     if metric == "cosine" and (X.min() >= 0 or X.max() <= 0):
         X = abs(X) ** 0.5
-    arrows = _arrows(X, k, metric, seed, verbose)
+    size = int(np.clip(7 * (n_components + 1), 100, 300))
+    arrows = _arrows(X, k, metric, seed, verbose, size=size)
     P = sparse.diags_array(1 / np.maximum(arrows.sum(axis=1), 1e-12)) @ arrows
     # Rounded, so that dense and sparse input give the very same weights.
     return (P.minimum(P.T) + (P + P.T) / 10).astype(np.float32).astype(float).tocsr()

@@ -90,7 +90,7 @@ def _exact_neighbors(
     return nearest.result()
 
 # %% ../../nbs/lpfl/neighbors.ipynb #6f0d6094
-def _reduced(P: _Matrix, metric: str, seed: int, size: int = 100) -> np.ndarray:
+def _reduced(P: _Matrix, metric: str, seed: int, size: int) -> np.ndarray:
     """Give dense single-precision coordinates in at most `size` leading directions."""
     P = P.astype(np.float32)
     if P.shape[1] <= size:
@@ -127,9 +127,9 @@ _EXACT_UP_TO = 20_000
 
 
 def _neighbors(
-    P: _Matrix, k: int, metric: str, seed: int, verbose: bool = False
+    P: _Matrix, k: int, metric: str, seed: int, verbose: bool = False, size: int = 100
 ) -> tuple[np.ndarray, np.ndarray]:
     """Search exactly where that is affordable."""
     if P.shape[0] <= _EXACT_UP_TO:
         return _exact_neighbors(P, k, verbose=verbose)
-    return _approximate_neighbors(_reduced(P, metric, seed), k, seed, verbose)
+    return _approximate_neighbors(_reduced(P, metric, seed, size), k, seed, verbose)
