@@ -2,7 +2,7 @@
 
 Fits of a million samples each get a new process, whose peak memory includes the table. Shorter
 timings are the best of three. StepMix is quick from a lucky start and slow otherwise, so it is
-timed on five seeds. The cold start is timed with Python's bytecode cache off for this package.
+timed on five seeds. The cold start is timed with no bytecode cache for this package.
 """
 
 import os
