@@ -66,7 +66,7 @@ def test_the_package_is_the_export_of_the_notebooks(tmp_path, monkeypatch):
 def test_reference_pages_are_up_to_date(name, processes, tmp_path):
     """These pages are rendered from docstrings, flags and result files, which change elsewhere."""
     page = Path("nbs", "reference", f"{name}.ipynb")
-    shutil.copytree(ROOT / "benchmarks/results", tmp_path / "benchmarks/results")
+    shutil.copytree(ROOT / "benchmarks", tmp_path / "benchmarks")
     shutil.copytree(ROOT / page.parent, tmp_path / page.parent)
     with ProcessPoolExecutor(1, mp_context=processes) as pool:
         assert pool.submit(nbdev.test.test_nb, tmp_path / page, save=True).result()[0]

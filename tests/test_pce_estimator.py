@@ -22,7 +22,6 @@ PUBLISHED = {"init": "coassociation", "refine": False, "tol": 0}
 CANNOT_APPLY = {
     "check_clustering": "it clusters coordinates, which are refused as measurements",
     "check_positive_only_tag_during_fit": "it fits the iris measurements, which are refused",
-    "check_dtype_object": "it puts a dict in a cell, which cannot be a label",
 }
 
 
