@@ -68,7 +68,7 @@ def _choose_count(
     fixed = _settings(table, first, use_gaps=False)
     if nested := _is_nested(table):
         pieces = _pieces(table, spectrum, len(spectrum.values), fixed, rng)
-        tables = np.split(table.counts(pieces, pieces.max() + 1), table.starts[1:])
+        tables = table.split(table.counts(pieces, pieces.max() + 1))
     else:
         pieces = _pieces(table, spectrum, reach, fixed, rng)
         tables = _held_out_counts(table, _model_of(table, pieces, fixed))

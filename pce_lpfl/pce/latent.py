@@ -71,7 +71,7 @@ def _smoothing(table: _Table, counts: NDArray) -> NDArray:
     seen = table.per_run(counts)
     labels, classes = np.nonzero(counts)  # an empty cell adds a factor of 1
     runs, cells = table.run_of[labels], counts[labels, classes]
-    shares = table.sizes[labels] / table.per_run(table.sizes)[runs]
+    shares = table.shares[labels]
 
     def likelihood(a: float) -> NDArray:
         gains = np.bincount(runs, gammaln(cells + a * shares) - gammaln(a * shares), table.n_runs)
@@ -83,8 +83,8 @@ def _smoothing(table: _Table, counts: NDArray) -> NDArray:
 # %% ../../nbs/pce/latent.ipynb #b03932d0
 def _pool_strays(table: _Table, counts: NDArray) -> NDArray:
     """Shrink each run's below-chance cells towards their common rate."""
-    run_of, shares = table.run_of, table.sizes / table.per_run(table.sizes)[table.run_of]
-    chance = shares[:, None] * table.per_run(counts)[run_of]
+    run_of = table.run_of
+    chance = table.shares[:, None] * table.per_run(counts)[run_of]
     stray = counts < chance
 
     def total(cells: NDArray) -> NDArray:
@@ -167,7 +167,7 @@ def _improve(
 def _guess_gaps(table: _Table, model: _ClassModel) -> NDArray:
     """Give the likeliest code for each gap, and -1 elsewhere and for samples without labels."""
     guesses = np.full(table.codes.shape, -1, dtype=np.int16)
-    tables = np.split(model.theta, table.starts[1:])
+    tables = table.split(model.theta)
 
     def block(Z: sparse.csr_array, rows: slice) -> None:
         P, seen = _softmax(Z @ model.evidence + model.baseline), np.diff(Z.indptr) > 0

@@ -81,6 +81,11 @@ class _Table:
         return self.counts(np.zeros(self.n_samples, dtype=np.intp), 1)[:, 0]
 
     @cached_property
+    def shares(self) -> NDArray:
+        """Each column's share of the samples that its run saw."""
+        return self.sizes / self.per_run(self.sizes)[self.run_of]
+
+    @cached_property
     def _blocks(self) -> list[sparse.csr_array]:
         def build(rows: slice) -> sparse.csr_array:
             codes = np.ascontiguousarray(self.codes[:, rows].T)
@@ -119,6 +124,10 @@ class _Table:
     def per_run(self, T: NDArray) -> NDArray:
         """Add up the rows of T that belong to each run."""
         return np.add.reduceat(T, self.starts)
+
+    def split(self, T: NDArray) -> list[NDArray]:
+        """Give the rows of T that belong to each run."""
+        return np.split(T, self.starts[1:])
 
     def subset(self, samples: NDArray | slice) -> "_Table":
         """Keep some samples, and every column."""

@@ -42,7 +42,7 @@ def _leading(
 ) -> tuple[NDArray, NDArray]:
     """Give up to `count` non-zero eigenvalues of AAᵀ, and P such that H = diag(r) Z P."""
     size, run_of, weights = len(scale), table.run_of, row_scale[:, None] ** 2
-    shares = (centred * table.sizes / table.per_run(table.sizes)[run_of])[:, None]
+    shares = centred * table.shares[:, None]
 
     def right(X: NDArray) -> NDArray:
         X = scale[:, None] * X

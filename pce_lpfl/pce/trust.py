@@ -20,7 +20,7 @@ def _correlations(table: _Table, labels: NDArray, counts: NDArray) -> NDArray:
     """Correlate the runs' quirks, given a clustering and its cross-tables."""
     m, c = table.n_runs, counts.shape[1]
     says = counts / table.sizes[:, None]
-    parts = zip(np.split(counts, table.starts[1:]), np.split(says, table.starts[1:]), strict=True)
+    parts = zip(table.split(counts), table.split(says), strict=True)
     # A correlation needs only so many samples. Evenly spaced ones keep the cost bounded.
     samples = slice(None, None, -(-table.n_samples // max(200, min(4000, 10**7 // (m * c)))))
     classes, quirks = labels[samples], []
@@ -54,7 +54,7 @@ def _held_out_counts(table: _Table, model: _ClassModel) -> list[NDArray]:
     """Cross-tabulate each run with the consensus of the other runs."""
     scores = table.gather(model.evidence) + model.baseline
     shared = np.count_nonzero(table.codes >= 0, axis=0) > 1
-    evidence = np.split(model.evidence, table.starts[1:])
+    evidence = table.split(model.evidence)
 
     def without(run: int) -> NDArray:
         samples = np.flatnonzero(shared & (table.codes[run] >= 0))
