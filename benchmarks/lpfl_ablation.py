@@ -37,11 +37,11 @@ from lpfl_panels import batches, chosen, on_new_batch
 from sklearn.datasets import make_circles
 
 # Each entry gives one of the named constants of pce_lpfl.lpfl another value.
-NO_DAMPING = {"never damp large entries": {"_HEAVY_SKEWNESS": np.inf}}
+NO_DAMPING = {"never damp large entries": {"_HEAVY_TAIL": np.inf}}
 AUTO = {
     "none": {},
     **NO_DAMPING,
-    "always damp them": {"_HEAVY_SKEWNESS": -np.inf},
+    "always damp them": {"_HEAVY_TAIL": -np.inf},
     "500 features for the graph, not 3,000": {"_GRAPH_FEATURES": 500},
     "features by variance alone": {"_TREND_WEIGHT": 0},
     "10 components, not 50": {"GRAPH_COMPONENTS": 10},

@@ -36,24 +36,18 @@ def _relative_rows(block: Matrix) -> Matrix:
 
 
 def _tail_sums(block: Matrix) -> np.ndarray:
-    relative = _relative_rows(block)
-    excess = (
-        np.abs(relative[relative != 0] if isinstance(relative, np.ndarray) else relative.data) - 1
-    )
-    squares = excess * excess
-    negative = np.sum(stored_entries(block) < 0)
-    return np.array([len(excess), squares.sum(), squares @ excess, negative])
+    entries = stored_entries(_relative_rows(block))
+    excess = entries[entries > 0] - 1
+    return np.array([len(excess), (excess * excess) @ excess, np.sum(entries < 0)])
 
 
-_HEAVY_SKEWNESS = 3.5  # logged cells score 0 to 3.2, and word counts and tf-idf above 4
+_HEAVY_TAIL = 1  # logged cells score up to 0.8, and word counts and their tf-idf 1.9 or more
 
 
 def has_heavy_tail(rows: Rows) -> bool:
     """Tell whether the entries are like word counts: none negative, and a few very large."""
-    count, second, third, negative = rows.thinned(BLOCKS_TO_JUDGE).total("Tails", _tail_sums)
-    if negative or second <= 1e-12 * count:
-        return False
-    return bool(third / count > _HEAVY_SKEWNESS * (second / count) ** 1.5)
+    count, cubes, negative = rows.thinned(BLOCKS_TO_JUDGE).total("Tails", _tail_sums)
+    return bool(not negative and cubes > _HEAVY_TAIL * count)
 
 
 def _damped_rows(block: Matrix) -> Matrix:
