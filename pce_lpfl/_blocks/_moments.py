@@ -81,18 +81,23 @@ def _block_gram(block: Matrix, shift: np.ndarray, dtype: type) -> tuple:
     A = np.ascontiguousarray(as_dense(with_entries(A, lambda x: x.astype(dtype, copy=False))))
     B = sparse.csr_array(block[:, len(shift) :], dtype=dtype)
     Bt = B.T.tocsr()
-    return A.T @ A, Bt @ A, Bt @ B
+    BB = Bt @ B
+    return A.T @ A, Bt @ A, BB.toarray() if 2 * BB.nnz > B.shape[1] ** 2 else BB
 
 
 _LEAST_TASKS = 12  # so that several cores have work
-_MOST_TOGETHER = 8  # 16,000 rows, whose products take far longer to form than to add
-_WIDEST_STRIPS = 2000  # over the joined blocks; 30 MB
+_ROWS_TOGETHER = 16_384  # whose products take far longer to form than to add
+_DENSE_ENTRIES = 4_000_000  # of the joined blocks' dense part; 30 MB
 
 
 def _blocks_together(rows: Rows, n_dense: int) -> int:
     """Say how many blocks to multiply at once."""
-    room = min(len(rows.sizes) // _LEAST_TASKS, _WIDEST_STRIPS // max(n_dense, 1))
-    return int(np.clip(room, 1, _MOST_TOGETHER))
+    n = rows.shape[0]
+    height = min(n / _LEAST_TASKS, _DENSE_ENTRIES / max(n_dense, 1), _ROWS_TOGETHER)
+    return max(1, int(height * len(rows.sizes) / n))
+
+
+_STRIP_ROWS = 256  # G is filled in strips, so that no second copy of it is needed
 
 
 def centred_gram(rows: Rows, moments: Moments, columns: np.ndarray, dtype: type = float) -> Matrix:
@@ -103,13 +108,15 @@ def centred_gram(rows: Rows, moments: Moments, columns: np.ndarray, dtype: type 
     shift = moments.mean[columns] * (shares == 1)
     narrow = rows.narrowed(columns[np.r_[a, b]], _blocks_together(rows, len(a)))
     AA, BA, BB = narrow.total("Products", partial(_block_gram, shift=shift[a], dtype=dtype))
-    G: np.ndarray = sparse.coo_array(
-        (BB.data, (np.repeat(b, np.diff(BB.indptr)), b[BB.indices])), shape=(len(columns),) * 2
-    ).toarray()
+    G: np.ndarray = np.empty((len(columns),) * 2, dtype)
+    for start in range(0, len(b), _STRIP_ROWS):
+        strip = slice(start, start + _STRIP_ROWS)
+        G[np.ix_(b[strip], b)] = as_dense(BB[strip])
     G[np.ix_(a, a)] = AA
     G[np.ix_(b, a)] = BA
     G[np.ix_(a, b)] = BA.T
     M = ((moments.means[:, columns] - shift) * moments.sizes[:, None] ** 0.5).astype(G.dtype)
-    for start in range(0, len(G), 256):  # in strips, so that no second copy of G is needed
-        G[start : start + 256] -= M[:, start : start + 256].T @ M
+    for start in range(0, len(G), _STRIP_ROWS):
+        strip = slice(start, start + _STRIP_ROWS)
+        G[strip] -= M[:, strip].T @ M
     return G

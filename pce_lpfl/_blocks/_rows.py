@@ -63,9 +63,15 @@ def _joined(*blocks: Matrix) -> Matrix:
     return blocks[0] if len(blocks) == 1 else _piled(list(blocks))
 
 
-def _in_order(function: Callable[..., Matrix], *arguments: Any) -> Matrix:
+def _after_steps(steps: tuple, function: Callable[..., Any], block: Matrix, *aligned: Any) -> Any:
+    for step in steps:
+        block = step(block)
+    return function(block, *aligned)
+
+
+def _in_order(function: Callable[[Matrix], Matrix], block: Matrix) -> Matrix:
     """Give a function's block with sorted indices, which blocks that share them rely on."""
-    block = function(*arguments)
+    block = function(block)
     if isinstance(block, np.ndarray):
         return block
     if not isinstance(block, sparse.csr_array):
@@ -85,32 +91,36 @@ class Rows:
     n_columns: int
     home: str = "memory"  # or "disk", or "dask"
     verbose: bool = False
+    steps: tuple = ()  # changes that each block still has to go through
 
     @property
     def shape(self) -> tuple[int, int]:
         return sum(self.sizes), self.n_columns
 
     def _calls(self, function: Callable[..., Any], aligned: tuple) -> list:
+        whole = partial(_after_steps, self.steps, function)
         return [
-            _put_off(self.home, function, block, *(array[end - size : end] for array in aligned))
+            _put_off(self.home, whole, block, *(array[end - size : end] for array in aligned))
             for block, size, end in zip(self.blocks, self.sizes, np.cumsum(self.sizes), strict=True)
         ]
 
-    def changed(self, function: Callable[..., Matrix], *aligned: Any) -> "Rows":
-        """Replace each block by a function of it: at once in memory, and otherwise when read."""
-        calls = self._calls(partial(_in_order, function), aligned)
-        return replace(
-            self, blocks=thread_map(_evaluated, calls) if self.home == "memory" else calls
-        )
+    def changed(self, function: Callable[[Matrix], Matrix]) -> "Rows":
+        """Change each row by itself: at once in memory, and otherwise when it is read."""
+        step = partial(_in_order, function)
+        if self.home == "memory":
+            return replace(self, blocks=thread_map(step, self.blocks))
+        return replace(self, steps=(*self.steps, step))
 
     def kept(self, mask: np.ndarray) -> "Rows":
-        """Keep the marked rows."""
+        """Keep the marked rows. The others are dropped before any step is spent on them."""
         if mask.all():
             return self
         sizes = np.add.reduceat(mask, np.cumsum([0, *self.sizes[:-1]]), dtype=int)
-        blocks = self.changed(lambda block, own: block[np.flatnonzero(own)], mask).blocks
-        filled = np.flatnonzero(sizes)
-        return replace(self, blocks=[blocks[i] for i in filled], sizes=sizes[filled].tolist())
+        calls = replace(self, steps=())._calls(lambda B, own: B[np.flatnonzero(own)], (mask,))
+        blocks = [calls[i] for i in np.flatnonzero(sizes)]
+        if self.home == "memory":
+            blocks = thread_map(_evaluated, blocks)
+        return replace(self, blocks=blocks, sizes=sizes[sizes > 0].tolist())
 
     def thinned(self, count: int) -> "Rows":
         """Keep at most `count` blocks, evenly spaced."""
@@ -123,7 +133,7 @@ class Rows:
         starts = range(0, len(calls), together)
         blocks = [_put_off(self.home, _joined, *calls[at : at + together]) for at in starts]
         sizes = [sum(self.sizes[at : at + together]) for at in starts]
-        return replace(self, blocks=blocks, sizes=sizes, n_columns=len(index))
+        return replace(self, blocks=blocks, sizes=sizes, n_columns=len(index), steps=())
 
     def total(
         self, label: str, function: Callable[..., Any], *aligned: Any, join: Any = _sum_of

@@ -30,7 +30,7 @@ def neighbor_arrows(
 ) -> sparse.csr_array:
     """Give the weights from each live point (row) to its k nearest other live ones (columns).
 
-    The search gives distances to seven digits. With `precise`, they are measured again.
+    The search gives rounded distances. With `precise`, they are measured again.
     """
     n = P.shape[0]
     k = min(k, len(live) - 1)

@@ -7,6 +7,7 @@ __all__ = ['metric_points', 'exact_neighbors', 'nearest_neighbors']
 
 # %% ../../nbs/lpfl/neighbors.ipynb #ff36a8e0
 import warnings
+from collections.abc import Callable
 from threading import Lock
 
 import numpy as np
@@ -58,9 +59,12 @@ class _Nearest:
         keys = distances.view(np.int32).astype(np.int64, order="C")
         keys <<= 32
         keys |= columns
-        keys.partition(min(k, keys.shape[1]) - 1, axis=1)
+        if keys.shape[1] > k:
+            keys.partition(k - 1, axis=1)
         with self.lock:
-            self.keys[rows] = np.sort(np.c_[self.keys[rows], keys[:, :k]], axis=1)[:, :k]
+            both = np.concatenate([self.keys[rows], keys[:, :k]], axis=1)
+            both.sort(axis=1)
+            self.keys[rows] = both[:, :k]
 
     def result(self) -> tuple[np.ndarray, np.ndarray]:
         return self.keys & 0xFFFFFFFF, (self.keys >> 32).astype(np.int32).view(np.float32)
@@ -169,16 +173,29 @@ _CELLS_AROUND = 100
 _CELLS_VISITED = 8
 
 
-def _squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Give the squared distance from each row of A to each row of B, in one product."""
+def _distances_to(B: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Give a function of rows: their squared distances to each row of B, from one product."""
     centre = B.mean(axis=0)  # the same distances, with less to cancel
-    left = np.ones((len(A), A.shape[1] + 2), A.dtype)
-    right = np.ones((len(B), B.shape[1] + 2), B.dtype)
-    left[:, -2] = squared_norms(np.subtract(A, centre, out=left[:, :-2]))
-    right[:, -1] = squared_norms(np.subtract(B, centre, out=right[:, :-2]))
-    right[:, :-2] *= -2
-    distances = left @ right.T
-    return np.abs(distances, out=distances)
+    B = B - centre
+    right = np.c_[-2 * B, np.ones(len(B), B.dtype), squared_norms(B)].T.copy()
+
+    def distances(A: np.ndarray) -> np.ndarray:
+        left = np.ones((len(A), len(right)), A.dtype)
+        left[:, -2] = squared_norms(np.subtract(A, centre, out=left[:, :-2]))
+        return left @ right
+
+    return distances
+
+
+def _least(distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Give the `count` least of each row, rounded down, and their columns. Overwrites the rows."""
+    last_bits = (1 << distances.shape[1].bit_length()) - 1
+    keys = distances.view(np.int32)
+    keys &= np.iinfo(np.int32).max - last_bits  # This clears the sign of a rounding error too.
+    keys |= np.arange(keys.shape[1], dtype=np.int32)
+    keys.partition(count - 1, axis=1)
+    columns = keys[:, :count] & last_bits
+    return (keys[:, :count] - columns).view(np.float32), columns
 
 
 def _visitors(Z: np.ndarray, cells: list[np.ndarray]) -> list[np.ndarray]:
@@ -191,8 +208,8 @@ def _visitors(Z: np.ndarray, cells: list[np.ndarray]) -> list[np.ndarray]:
     visited = np.empty((len(Z), count), np.min_scalar_type(len(cells)))
 
     def choose(cell: int) -> None:
-        distances = _squared_distances(Z[cells[cell]], centres[around[cell]])
-        visited[cells[cell]] = around[cell][np.argpartition(distances, count - 1)[:, :count]]
+        distances = _distances_to(centres[around[cell]])(Z[cells[cell]])
+        visited[cells[cell]] = around[cell][_least(distances, count)[1]]
 
     thread_map(choose, range(len(cells)))
     return [visits // count for visits in _by_value(visited.ravel(), len(cells))]
@@ -209,10 +226,14 @@ def _neighbors_by_cell(
     def search(cell: int) -> None:
         members = cells[cell]
         askers = np.r_[members, visitors[cell]]
+        to_members = _distances_to(Z[members])
+        found = []
         for rows in _tiles(0, len(askers)):
-            distances = _squared_distances(Z[askers[rows]], Z[members])
+            distances = to_members(Z.take(askers[rows], axis=0))
             np.fill_diagonal(distances[:, rows], np.inf)
-            nearest.offer(distances, askers[rows], members)
+            found.append(_least(distances, k))
+        least, columns = map(np.vstack, zip(*found, strict=True))
+        nearest.offer(least, askers, members[columns])
         bar.update()
 
     with progress_bar(None, "Neighbours", verbose, total=len(cells)) as bar:

@@ -20,8 +20,10 @@ from .._utils._ranking import top_positions
 def normalised_weights(W: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     """Give the weights divided by the root degrees at both ends, and the root degrees."""
     roots = np.sqrt(W.sum(axis=1))
-    scaling = sparse.diags_array(1 / roots)
-    return (scaling @ W @ scaling).tocsr(), roots
+    S = sparse.csr_array(W, dtype=float, copy=True)
+    S.data /= np.repeat(roots, np.diff(S.indptr))
+    S.data /= roots[S.indices]
+    return S, roots
 
 # %% ../../nbs/lpfl/spectrum.ipynb #238e2611
 _RESIDUAL = 1e-12  # the goal for ‖Su − (1 − λ)u‖, which bounds the error in λ

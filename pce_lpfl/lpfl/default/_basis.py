@@ -6,12 +6,21 @@
 __all__ = ['LEAST_RESIDUAL', 'smooth_basis']
 
 # %% ../../../nbs/lpfl/default/basis.ipynb #f271c741
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import eigh, qr
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from ..._utils._threads import count_threads, on_one_thread, progress_bar, thread_map
+from ..._blocks._centring import sum_of_squares
+from pce_lpfl._utils._threads import (
+    count_threads,
+    on_one_thread,
+    over_blocks,
+    progress_bar,
+    thread_map,
+)
 from .._spectrum import normalised_weights
 
 # %% ../../../nbs/lpfl/default/basis.ipynb #7eb948d0
@@ -19,7 +28,8 @@ def _filtered(S: sparse.csr_array, U: np.ndarray, edge: float, degree: int) -> n
     """Multiply U by the Chebyshev polynomial of S that stays small from -1 to `edge`."""
     slope = np.float32(4 / (1 + edge))
     offset = np.float32(2 * (1 - edge) / (1 + edge))
-    twice = slope * S.astype(np.float32) + offset * sparse.eye_array(len(U), dtype=np.float32)
+    twice = S.astype(np.float32, copy=False) + offset / slope * sparse.eye_array(len(U), dtype="f4")
+    twice.data *= slope
 
     def recur(block: np.ndarray) -> np.ndarray:
         before = np.ascontiguousarray(block, np.float32)
@@ -46,17 +56,22 @@ LEAST_RESIDUAL = 1e-5  # what single precision can reach
 def _first_block(roots: np.ndarray, size: int, guess: np.ndarray | None, seed: int) -> np.ndarray:
     """Give random vectors, of which the first are dominated by the columns of `guess`."""
     U = np.random.default_rng(seed).standard_normal((len(roots), size), roots.dtype)
-    for column, hint in zip(U.T, [] if guess is None else guess.T, strict=False):
-        column += _GUESS_WEIGHT * roots * hint / (np.std(roots * hint) or 1)
+    if guess is not None:
+        hints = roots[:, None] * guess[:, :size]
+        spreads = np.sqrt(sum_of_squares(hints, axis=0) / len(hints))
+        hints *= _GUESS_WEIGHT / np.where(spreads > 0, spreads, 1)
+        U[:, : hints.shape[1]] += hints
     return U
 
 
-@on_one_thread
-def _orthonormal_beside(roots: np.ndarray, U: np.ndarray) -> np.ndarray:
-    block = np.empty((len(U), 1 + U.shape[1]), roots.dtype, order="F")
-    block[:, 0] = roots
-    block[:, 1:] = U
-    return np.ascontiguousarray(qr(block, mode="economic", overwrite_a=True)[0][:, 1:])
+def _orthonormal_beside(roots: np.ndarray, U: np.ndarray) -> None:
+    """Make U orthonormal and perpendicular to `roots`, in place and in strips of rows."""
+    factored = on_one_thread(partial(qr, mode="economic", check_finite=False))
+    strips = over_blocks(lambda rows: (rows, *factored(np.c_[roots[rows], U[rows]])), len(U))
+    joint = factored(np.vstack([R for _, _, R in strips]))[0][:, 1:]
+    for rows, Q, R in strips:
+        U[rows] = Q @ joint[: len(R)]
+        joint = joint[len(R) :]
 
 
 def _ritz_pairs(S: sparse.csr_array, U: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -83,17 +98,20 @@ def smooth_basis(
     size = min(n - 1, count + _LEAST_SPARE + int(_SPARE_SHARE * count))
     U = _first_block(roots, size, guess, seed)[order]
     edge = 0.0
+    settled = 0
     S = S[order][:, order]
     roots = roots[order]
     for _ in progress_bar(range(_MOST_ROUNDS), "Eigenvectors", verbose):
         if size < n - 1:
             degree = int(np.clip(_LOG_GAIN / np.arccosh((3 - edge) / (1 + edge)), 2, _MOST_DEGREE))
-            U = _filtered(S, U, edge, degree)
-        U = _orthonormal_beside(roots, U)
+            U[:, settled:] = _filtered(S, U[:, settled:], edge, degree)
+        _orthonormal_beside(roots, U)
         values, V, errors = _ritz_pairs(S, U)
         U = U @ V
         if errors[:count].max() <= _RESIDUAL_SHARE * values[count - 1] + floor:
             break
         edge = float(np.clip(1 - values[-1], *_EDGES))
-    U = U[:, :count] / roots[:, None]
-    return np.maximum(values[:count], 0).astype(float), U[np.argsort(order)]
+        settled = int(np.argmax(errors > floor))
+    basis = np.empty((n, count), U.dtype)
+    basis[order] = U[:, :count] / roots[:, None]
+    return np.maximum(values[:count], 0).astype(float), basis

@@ -33,8 +33,9 @@ def default_graph(
     live = np.flatnonzero(alive)
     arrows = neighbor_arrows(Z, live, k, "euclidean", seed, verbose, precise=count > 0)
     arrows.data **= 1 if count else _SHARPNESS
+    back = arrows.T.tocsr()
     # On word counts, which have a heavy tail, weakening one-way edges costs half a point.
     if count or heavy or k < AUTO_NEIGHBORS:
-        return (arrows + arrows.T).tocsr()
-    mutual = 2 * (arrows * arrows.T).sqrt()
-    return (_ONE_WAY * (arrows + arrows.T) + (1 - _ONE_WAY) * mutual).tocsr()
+        return arrows + back
+    mutual = (arrows * back).sqrt()
+    return _ONE_WAY * (arrows + back) + 2 * (1 - _ONE_WAY) * mutual
