@@ -9,12 +9,13 @@ __all__ = ['CodedTable', 'paired', 'compact_labels', 'search_rows']
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._utils._threads import BLOCK_ROWS, Result, over_blocks
+from .._utils._threads import BLOCK_ROWS, Result, thread_map
 
 # %% ../../nbs/table/onehot.ipynb #04d7c15f
 @dataclass(frozen=True)
@@ -58,18 +59,24 @@ class CodedTable:
         return self.sizes / np.maximum(self.seen, 1)[self.run_of]
 
     @cached_property
+    def _spans(self) -> list[slice]:
+        """The samples of each block. Blocks are alike in size, so that threads end together."""
+        count = ceil(self.n_samples / BLOCK_ROWS)
+        size = ceil(self.n_samples / count)
+        return [slice(at, at + size) for at in range(0, self.n_samples, size)]
+
+    @cached_property
     def _blocks(self) -> list[sparse.csr_array]:
         def build(rows: slice) -> sparse.csr_array:
-            codes = np.ascontiguousarray(self.codes[:, rows].T)
-            cells = np.flatnonzero(codes >= 0)
-            pointers = np.searchsorted(cells, np.arange(len(codes) + 1) * self.n_runs)
-            block = sparse.csr_array((len(codes), len(self.run_of)))
-            runs = cells - np.repeat(np.arange(len(codes)) * self.n_runs, np.diff(pointers))
-            block.indices = self.starts.take(runs) + codes.take(cells)
-            block.indptr = pointers.astype(np.int32)
+            codes = self.codes[:, rows]
+            seen = codes >= 0
+            columns = np.ascontiguousarray(codes.T) + self.starts
+            block = sparse.csr_array((len(columns), len(self.run_of)))
+            block.indices = np.compress(seen.T.ravel(), columns)
+            block.indptr[1:] = np.cumsum(seen.sum(axis=0, dtype=np.int16))
             return block
 
-        blocks = over_blocks(build, self.n_samples)
+        blocks = thread_map(build, self._spans)
         ones = np.ones(max(len(block.indices) for block in blocks))
         for block in blocks:  # set directly: the constructor would give each its own copy
             block.data = ones[: len(block.indices)]
@@ -77,8 +84,7 @@ class CodedTable:
 
     def map(self, function: Callable[[sparse.csr_array, slice], Result]) -> list[Result]:
         """Call `function` on each block of Z and the samples that it covers."""
-        blocks = self._blocks
-        return over_blocks(lambda s: function(blocks[s.start // BLOCK_ROWS], s), self.n_samples)
+        return thread_map(lambda pair: function(*pair), zip(self._blocks, self._spans, strict=True))
 
     def gather(self, T: NDArray, out: NDArray | None = None) -> NDArray:
         """Compute Z T."""

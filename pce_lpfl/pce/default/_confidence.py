@@ -83,10 +83,23 @@ def class_probabilities(Z: sparse.csr_array, model: ClassModel) -> NDArray:
     return P / P.sum(axis=1, keepdims=True)
 
 
+def _own_probability(Z: sparse.csr_array, model: ClassModel, labels: NDArray) -> NDArray:
+    """Give each sample's probability of its label, without the other classes' where it leads."""
+    scores = model.scores(Z)
+    scores -= np.take_along_axis(scores, labels[:, None], axis=1)
+    scores /= model.temperature
+    with np.errstate(over="ignore"):
+        own = 1 / (np.exp(scores, out=scores) @ np.ones(scores.shape[1]))
+    if model.opinions is None or not model.dependence:
+        return own
+    votes = model.votes[model.run_of]
+    said = paired(Z, labels, len(model.prior)) @ (votes[:, None] * model.opinions).ravel()
+    mixed = own + model.dependence * (said / np.maximum(Z @ votes, 1e-9) - own)
+    close = np.flatnonzero(np.minimum(own, mixed) <= 0.5)  # Above a half, no class can overtake.
+    mixed[close] = class_probabilities(Z[close], model)[np.arange(len(close)), labels[close]]
+    return mixed
+
+
 def sample_confidence(table: CodedTable, model: ClassModel, labels: NDArray) -> NDArray:
     """Give each sample's probability of its own label."""
-
-    def block(Z: sparse.csr_array, rows: slice) -> NDArray:
-        return class_probabilities(Z, model)[np.arange(Z.shape[0]), labels[rows]]
-
-    return np.concatenate(table.map(block))
+    return np.concatenate(table.map(lambda Z, rows: _own_probability(Z, model, labels[rows])))

@@ -80,7 +80,7 @@ class ClassModel:
     def keep(self, classes: NDArray) -> "ClassModel":
         """Keep some classes, in the given order."""
         prior = self.prior[classes] / self.prior[classes].sum()
-        theta = self.theta[:, classes]
+        theta = self.theta.take(classes, axis=1)  # It keeps the rows contiguous.
         coverage = self.coverage[:, classes]
         meanings = None if self.meanings is None else self.meanings[:, classes]
         return replace(self, prior=prior, theta=theta, coverage=coverage, meanings=meanings)
@@ -115,13 +115,14 @@ def _pool_errors(table: CodedTable, counts: NDArray) -> NDArray:
     run_of = table.run_of
     chance = table.shares[:, None] * table.per_run(counts)[run_of]
     rare = counts < chance
+    marks = rare.astype(float)
 
     def total(cells: NDArray) -> NDArray:
-        return table.per_run(np.sum(cells, axis=1, where=rare))[run_of, None] + 1e-12
+        return table.per_run(np.einsum("ij,ij->i", cells, marks))[run_of, None] + 1e-12
 
     pooled = chance * total(counts) / total(chance)
     misfit = total((counts - pooled) ** 2 / (pooled + 1e-12))
-    cells = total(np.ones_like(counts))
+    cells = total(marks)
     kept = np.where(total(counts) < cells, 1, np.maximum(1 - cells / (misfit + 1e-12), 0))
     return np.where(rare, pooled + kept * (counts - pooled), counts)
 
