@@ -13,6 +13,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
@@ -58,8 +59,18 @@ def thread_map(function: Callable[[_Item], Result], items: Iterable[_Item]) -> l
         return list(pool.map(function, items))
 
 
+@cache
+def _reuse_freed_memory() -> None:
+    """Keep glibc from handing each block's memory back, which doubled the time of a pass.
+
+    It keeps twice the largest array that has been freed, up to 32 MB: see mallopt(3).
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
 def thread_stream(function: Callable[[_Item], Result], items: list[_Item]) -> Iterator[Result]:
     """Do as `thread_map` does, but hold only one result more than there are threads."""
+    _reuse_freed_memory()
     workers = min(count_threads(), len(items))
     if workers <= 1:
         yield from map(function, items)

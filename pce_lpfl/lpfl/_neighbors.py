@@ -220,6 +220,9 @@ def _neighbors_by_cell(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give k near other rows of each row, and their squared distances."""
     cells = _cells_of(Z, k, seed)
+    order = np.concatenate(cells)
+    Z = Z[order]  # Each cell's rows are now together in memory.
+    cells = np.split(np.arange(len(Z)), np.cumsum([len(cell) for cell in cells[:-1]], dtype=int))
     visitors = _visitors(Z, cells)
     nearest = _Nearest(len(Z), k)
 
@@ -233,11 +236,12 @@ def _neighbors_by_cell(
             np.fill_diagonal(distances[:, rows], np.inf)
             found.append(_least(distances, k))
         least, columns = map(np.vstack, zip(*found, strict=True))
-        nearest.offer(least, askers, members[columns])
+        nearest.offer(least, askers, order[members][columns])
         bar.update()
 
     with progress_bar(None, "Neighbours", verbose, total=len(cells)) as bar:
         thread_map(search, range(len(cells)))
+    nearest.keys[order] = nearest.keys.copy()
     return nearest.result()
 
 # %% ../../nbs/lpfl/neighbors.ipynb #94054849

@@ -20,10 +20,9 @@ from .._utils._ranking import top_positions
 def normalised_weights(W: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     """Give the weights divided by the root degrees at both ends, and the root degrees."""
     roots = np.sqrt(W.sum(axis=1))
-    S = sparse.csr_array(W, dtype=float, copy=True)
-    S.data /= np.repeat(roots, np.diff(S.indptr))
-    S.data /= roots[S.indices]
-    return S, roots
+    weights = W.data / np.repeat(roots, np.diff(W.indptr))
+    weights /= roots[W.indices]
+    return sparse.csr_array((weights, W.indices, W.indptr), W.shape), roots
 
 # %% ../../nbs/lpfl/spectrum.ipynb #238e2611
 _RESIDUAL = 1e-12  # the goal for ‖Su − (1 − λ)u‖, which bounds the error in λ

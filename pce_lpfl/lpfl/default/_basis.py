@@ -13,9 +13,7 @@ from scipy import sparse
 from scipy.linalg import eigh, qr
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from ..._blocks._centring import sum_of_squares
 from pce_lpfl._utils._threads import (
-    count_threads,
     on_one_thread,
     over_blocks,
     progress_bar,
@@ -24,21 +22,39 @@ from pce_lpfl._utils._threads import (
 from .._spectrum import normalised_weights
 
 # %% ../../../nbs/lpfl/default/basis.ipynb #7eb948d0
-def _filtered(S: sparse.csr_array, U: np.ndarray, edge: float, degree: int) -> np.ndarray:
+_STRIP = 4096  # rows, whose part of a product stays in the cache
+_Strips = list[tuple[slice, sparse.csr_array]]
+
+
+def _strips_of(S: sparse.csr_array, order: np.ndarray) -> _Strips:
+    """Put the rows and columns of S in the given order, and cut it into strips of rows."""
+    place = np.argsort(order).astype(S.indices.dtype)
+
+    def strip(rows: slice) -> tuple[slice, sparse.csr_array]:
+        part = S[order[rows]]
+        return rows, sparse.csr_array((part.data, place[part.indices], part.indptr), part.shape)
+
+    return over_blocks(strip, len(order), _STRIP)
+
+
+def _filtered(strips: _Strips, U: np.ndarray, edge: float, degree: int) -> np.ndarray:
     """Multiply U by the Chebyshev polynomial of S that stays small from -1 to `edge`."""
-    slope = np.float32(4 / (1 + edge))
-    offset = np.float32(2 * (1 - edge) / (1 + edge))
-    twice = S.astype(np.float32, copy=False) + offset / slope * sparse.eye_array(len(U), dtype="f4")
-    twice.data *= slope
+    now = np.array(U, order="C")
+    before = np.zeros_like(now)
 
-    def recur(block: np.ndarray) -> np.ndarray:
-        before = np.ascontiguousarray(block, np.float32)
-        now = twice @ before / 2
-        for _ in range(degree - 1):
-            before, now = now, np.subtract(twice @ now, before, out=before)
-        return now
+    def advance(strip: tuple[slice, sparse.csr_array]) -> None:
+        rows, S = strip
+        product = S @ now
+        product += (1 - edge) / 2 * now[rows]
+        product *= 4 / (1 + edge)
+        np.subtract(product, before[rows], out=before[rows])
 
-    return np.hstack(thread_map(recur, np.array_split(U, min(count_threads(), U.shape[1]), axis=1)))
+    for q in range(degree):
+        thread_map(advance, strips)
+        before, now = now, before
+        if q == 0:
+            now /= 2
+    return now
 
 # %% ../../../nbs/lpfl/default/basis.ipynb #ddafd62c
 _DOUBLE_UP_TO = 20_000  # samples; past that, single precision halves the time and the memory
@@ -57,30 +73,38 @@ def _first_block(roots: np.ndarray, size: int, guess: np.ndarray | None, seed: i
     """Give random vectors, of which the first are dominated by the columns of `guess`."""
     U = np.random.default_rng(seed).standard_normal((len(roots), size), roots.dtype)
     if guess is not None:
-        hints = roots[:, None] * guess[:, :size]
-        spreads = np.sqrt(sum_of_squares(hints, axis=0) / len(hints))
-        hints *= _GUESS_WEIGHT / np.where(spreads > 0, spreads, 1)
-        U[:, : hints.shape[1]] += hints
+        guess = guess[:, :size]
+        spreads = np.sqrt(np.einsum("i,ij,ij->j", roots**2, guess, guess) / len(U))
+        weights = _GUESS_WEIGHT / np.where(spreads > 0, spreads, 1)
+        for start in range(0, len(U), _STRIP):
+            rows = slice(start, start + _STRIP)
+            U[rows, : len(weights)] += roots[rows, None] * guess[rows] * weights
     return U
 
 
 def _orthonormal_beside(roots: np.ndarray, U: np.ndarray) -> None:
     """Make U orthonormal and perpendicular to `roots`, in place and in strips of rows."""
     factored = on_one_thread(partial(qr, mode="economic", check_finite=False))
-    strips = over_blocks(lambda rows: (rows, *factored(np.c_[roots[rows], U[rows]])), len(U))
-    joint = factored(np.vstack([R for _, _, R in strips]))[0][:, 1:]
-    for rows, Q, R in strips:
+    strips = over_blocks(lambda rows: (rows, factored(np.c_[roots[rows], U[rows]])), len(U))
+    joint = factored(np.vstack([R for _, (_, R) in strips]))[0][:, 1:]
+    for rows, (Q, R) in strips:
         U[rows] = Q @ joint[: len(R)]
         joint = joint[len(R) :]
 
 
-def _ritz_pairs(S: sparse.csr_array, U: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Give the roughness of the best vectors in U, their coefficients and their residuals."""
-    LU = S @ U
-    np.subtract(U, LU, out=LU)
-    values, V = eigh(U.T @ LU)
-    squares = np.einsum("ij,ij->j", V, LU.T @ LU @ V) - values**2
-    return values, V, np.sqrt(np.maximum(squares, 0))
+def _turn_to_ritz_vectors(strips: _Strips, U: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Turn U, in place, into the best vectors in its span. Give their roughness and residuals."""
+
+    def products(strip: tuple[slice, sparse.csr_array]) -> tuple[np.ndarray, np.ndarray]:
+        rows, S = strip
+        LU = U[rows] - S @ U
+        return U[rows].T @ LU, LU.T @ LU
+
+    rough, squared = np.sum(thread_map(products, strips), axis=0)
+    values, V = eigh(rough)
+    over_blocks(lambda rows: np.copyto(U[rows], U[rows] @ V), len(U))
+    squares = np.einsum("ij,ij->j", V, squared @ V) - values**2
+    return values, np.sqrt(np.maximum(squares, 0))
 
 
 def smooth_basis(
@@ -94,20 +118,20 @@ def smooth_basis(
     """Approximate the `count` smoothest eigenpairs after the constant one."""
     n = W.shape[0]
     order = reverse_cuthill_mckee(W, symmetric_mode=True)
-    S, roots = (A.astype(float if n <= _DOUBLE_UP_TO else "f4") for A in normalised_weights(W))
+    S, roots = normalised_weights(W.astype(float if n <= _DOUBLE_UP_TO else "f4", copy=False))
+    strips = _strips_of(S, order)
+    del S
     size = min(n - 1, count + _LEAST_SPARE + int(_SPARE_SHARE * count))
     U = _first_block(roots, size, guess, seed)[order]
+    roots = roots[order]
     edge = 0.0
     settled = 0
-    S = S[order][:, order]
-    roots = roots[order]
     for _ in progress_bar(range(_MOST_ROUNDS), "Eigenvectors", verbose):
         if size < n - 1:
             degree = int(np.clip(_LOG_GAIN / np.arccosh((3 - edge) / (1 + edge)), 2, _MOST_DEGREE))
-            U[:, settled:] = _filtered(S, U[:, settled:], edge, degree)
+            U[:, settled:] = _filtered(strips, U[:, settled:], edge, degree)
         _orthonormal_beside(roots, U)
-        values, V, errors = _ritz_pairs(S, U)
-        U = U @ V
+        values, errors = _turn_to_ritz_vectors(strips, U)
         if errors[:count].max() <= _RESIDUAL_SHARE * values[count - 1] + floor:
             break
         edge = float(np.clip(1 - values[-1], *_EDGES))
