@@ -27,11 +27,11 @@ _Strips = list[tuple[slice, sparse.csr_array]]
 
 
 def _strips_of(S: sparse.csr_array, order: np.ndarray) -> _Strips:
-    """Put the rows and columns of S in the given order, and cut it into strips of rows."""
+    """Put the rows and columns of S in the given order, and cut it into single-precision strips."""
     place = np.argsort(order).astype(S.indices.dtype)
 
     def strip(rows: slice) -> tuple[slice, sparse.csr_array]:
-        part = S[order[rows]]
+        part = S[order[rows]].astype(np.float32, copy=False)
         return rows, sparse.csr_array((part.data, place[part.indices], part.indptr), part.shape)
 
     return over_blocks(strip, len(order), _STRIP)
@@ -39,7 +39,7 @@ def _strips_of(S: sparse.csr_array, order: np.ndarray) -> _Strips:
 
 def _filtered(strips: _Strips, U: np.ndarray, edge: float, degree: int) -> np.ndarray:
     """Multiply U by the Chebyshev polynomial of S that stays small from -1 to `edge`."""
-    now = np.array(U, order="C")
+    now = np.array(U, np.float32, order="C")
     before = np.zeros_like(now)
 
     def advance(strip: tuple[slice, sparse.csr_array]) -> None:
