@@ -52,7 +52,7 @@ AUTO = {
     "40 eigenvectors in small data too": {"_SAMPLES_PER_EIGENVECTOR": 1.5},
     "no walk": {"_WALK_STEPS": 0},
     "a walk of 16 steps, not 4": {"_WALK_STEPS": 16},
-    "no walk from the coordinates": {"_BROAD_WEIGHT": 0, "_HEAVY_BROAD_WEIGHT": 0},
+    "no walk from the coordinates": {"_BROAD_WEIGHT": 0, "_BROAD_WEIGHT_OF_WORDS": 0},
     "100 spare candidates, not 1,500": {"_SPARE_CANDIDATES": 100},
     "approximate neighbours": {"_EXACT_UP_TO": 0},
     "fewer features and candidates, rougher eigenvectors": {"LARGE_FIT": 0},

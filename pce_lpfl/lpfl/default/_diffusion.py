@@ -22,12 +22,12 @@ def _surviving(persistence: np.ndarray, start: np.ndarray) -> np.ndarray:
 
 # %% ../../../nbs/lpfl/default/diffusion.ipynb #d2f514ea
 _BROAD_WEIGHT = 1
-_HEAVY_BROAD_WEIGHT = 2
+_BROAD_WEIGHT_OF_WORDS = 2
 _LEAST_PERSISTENCE = 1e-3  # on a tiny graph, every eigenvalue of the walk may be 0 or less
 
 
 def diffusion_targets(
-    values: np.ndarray, V: np.ndarray, Z: np.ndarray | None, heavy: bool = False
+    values: np.ndarray, V: np.ndarray, Z: np.ndarray | None, words: bool = False
 ) -> np.ndarray:
     """Weight and mix the eigenvectors V by what lasts of them, and of the coordinates Z."""
     V = V - V.mean(axis=0, dtype=float)
@@ -36,7 +36,7 @@ def diffusion_targets(
     M = _surviving(persistence, np.eye(len(values)))
     if Z is not None:
         C = solve(V.T @ V, V.T.astype(Z.dtype) @ Z, assume_a="pos")
-        weight = _HEAVY_BROAD_WEIGHT if heavy else _BROAD_WEIGHT
+        weight = _BROAD_WEIGHT_OF_WORDS if words else _BROAD_WEIGHT
         M += weight * _surviving(persistence, C @ C.T)
     shares, directions = eigh(M)
     return V @ (directions * np.sqrt(np.maximum(shares / shares[-1], 0)))

@@ -25,7 +25,7 @@ def default_graph(
     count: int = 0,
     seed: int = 0,
     verbose: bool = False,
-    heavy: bool = False,
+    words: bool = False,
 ) -> sparse.csr_array:
     """Join the samples marked `alive` to their neighbours in Z. A `count` of 0 is "auto"."""
     groups = count + 1 if count else _GUESSED_GROUPS
@@ -34,8 +34,8 @@ def default_graph(
     arrows = neighbor_arrows(Z, live, k, "euclidean", seed, verbose, precise=count > 0)
     arrows.data **= 1 if count else _SHARPNESS
     back = arrows.T.tocsr()
-    # On word counts, which have a heavy tail, weakening one-way edges costs half a point.
-    if count or heavy or k < AUTO_NEIGHBORS:
+    # On words, weakening one-way edges costs half a point.
+    if count or words or k < AUTO_NEIGHBORS:
         return arrows + back
     mutual = (arrows * back).sqrt()
     return _ONE_WAY * (arrows + back) + 2 * (1 - _ONE_WAY) * mutual

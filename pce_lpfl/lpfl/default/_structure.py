@@ -54,11 +54,11 @@ _EQUALLY_SMOOTH = 0.01  # four steps weight roughnesses this close alike, to wit
 
 
 def _auto_targets(
-    W: sparse.csr_array, Z: np.ndarray | None, seed: int, verbose: bool, heavy: bool = False
+    W: sparse.csr_array, Z: np.ndarray | None, seed: int, verbose: bool, words: bool = False
 ) -> np.ndarray:
     size = int(np.clip(W.shape[0] // _SAMPLES_PER_EIGENVECTOR, 1, AUTO_COMPONENTS))
     floor = _EQUALLY_SMOOTH if W.shape[0] > LARGE_FIT else LEAST_RESIDUAL
-    return diffusion_targets(*smooth_basis(W, size, seed, verbose, Z, floor), Z, heavy)
+    return diffusion_targets(*smooth_basis(W, size, seed, verbose, Z, floor), Z, words)
 
 
 def _counted_targets(
@@ -86,8 +86,8 @@ def _default_structure(
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Give the graph and the targets of `n_neighbors="auto"`."""
     count = 0 if is_auto(settings.n_components) else int(settings.n_components)
-    Z, alive, points, heavy = _places(settings, samples, count, seed)
-    W = default_graph(Z, alive, count, seed, settings.verbose, heavy)
+    Z, alive, points, words = _places(settings, samples, count, seed)
+    W = default_graph(Z, alive, count, seed, settings.verbose, words)
     linked, inner = _on_linked(W, max(count, 1), least=2, warn=False)
     lost = np.sum(~linked[samples.place])
     if lost:
@@ -102,7 +102,7 @@ def _default_structure(
     if count:
         Y = _counted_targets(points.kept(linked), inner, count, settings.metric, seed)
     else:
-        Y = _auto_targets(inner, Z if linked.all() else Z[linked], seed, settings.verbose, heavy)
+        Y = _auto_targets(inner, Z if linked.all() else Z[linked], seed, settings.verbose, words)
     return W, _zero_elsewhere(Y, linked)
 
 
