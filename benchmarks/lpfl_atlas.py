@@ -6,14 +6,14 @@ and 25 spread over its type's 20 markers. The h5ad file of a million cells takes
 
 Each row is one run in a fresh process, without its imports. LPFL is `pce-lpfl select FILE -m 200
 --scale log`. scanpy 1.11 reads the file into memory, and runs `normalize_total`, `log1p`,
-`highly_variable_genes(n_top_genes=2000)`, `pca(50)` and `neighbors(transformer="sklearn")`. It
-chooses no panel. Its default search for neighbours fails on large data with pynndescent 0.8, and
-the exact one grows with the square of the cells, so it is run at 200,000 only. The plain read takes
-the matrix's arrays through h5py, from the system's cache. No method can be quicker than that.
-Version 0.2.0 comes from git's history, and needs `faiss-cpu` installed.
+`highly_variable_genes(n_top_genes=2000)`, `pca(50)` and `neighbors`, with `n_jobs` set to all
+cores and its compilation not timed. It chooses no panel. Its approximate search needs the version
+of pynndescent that the `benchmarks` extra names. The plain read takes the matrix's arrays through
+h5py, from the system's cache. No method can be quicker than that. Version 0.2.0 comes from git's
+history.
 """
 
-import argparse
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,14 +22,14 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-from common import RESULTS, earlier_release, in_fresh_process, save, timed
+from common import earlier_release, in_fresh_process, save, timed
 from scipy import sparse
 
 GENES, CHUNK = 20_000, 10_000
 MARKERS = np.random.default_rng(0).permutation(GENES)[:600].reshape(30, 20)  # the last is rare
 WEIGHTS = np.random.default_rng(1).lognormal(0, 1.5, GENES)
-SIZES = (20_000, 200_000, 100_000, 10**6)  # two pairs, each a factor of ten apart
-COMPARED = {"0.2.0": (200_000, 10**6), "scanpy": (200_000,), "read": (200_000, 10**6)}
+SIZES = (20_000, 100_000, 200_000, 10**6)  # two pairs, each a factor of ten apart
+COMPARED = (200_000, 10**6)
 
 
 def chunk(seed: int) -> sparse.csr_matrix:
@@ -74,9 +74,10 @@ def with_scanpy(path: Path) -> dict:
         scanpy.pp.log1p(cells)
         scanpy.pp.highly_variable_genes(cells, n_top_genes=2000)
         scanpy.pp.pca(cells, 50)
-        scanpy.pp.neighbors(cells, transformer="sklearn")
+        scanpy.pp.neighbors(cells)
 
-    steps(anndata.AnnData(chunk(0)[:1000]))  # Its first call compiles.
+    scanpy.settings.n_jobs = os.cpu_count()
+    steps(anndata.AnnData(chunk(0)))  # Its first call compiles.
     return {"seconds": timed(lambda: steps(scanpy.read_h5ad(path)))[1]}
 
 
@@ -93,37 +94,19 @@ def plain_read(path: Path) -> dict:
 METHODS = {"LPFL": select, "0.2.0": select, "scanpy": with_scanpy, "read": plain_read}
 
 
-def measured(folder: Path, n: int, method: str) -> dict:
-    path = folder / f"a{n}.h5ad"
-    if not path.exists():
-        write_cells(path, n)
+def measured(path: Path, method: str) -> dict:
     with earlier_release() if method == "0.2.0" else nullcontext():
         row, peak = in_fresh_process(METHODS[method], path)
-    return {"cells": n, "method": method, **row, "peak GB": peak}
+    return {"method": method, **row, "peak GB": peak}
 
 
-def updated(rows: list[dict]) -> pd.DataFrame:
-    """Put new rows in the place of the stored ones, and compare each with LPFL's."""
-    stored = RESULTS / "lpfl_atlas.csv"
-    earlier = pd.read_csv(stored, skiprows=1).to_dict("records") if stored.exists() else []
-    table = pd.DataFrame(earlier + rows).drop_duplicates(["cells", "method"], keep="last")
-    table = table.assign(cells=table.cells.astype(int), turn=table.method.map(list(METHODS).index))
-    ours = table[table.method == "LPFL"].set_index("cells")["seconds"]
-    table["LPFL's time over this"] = table.cells.map(ours) / table.seconds
-    return table.sort_values(["cells", "turn"]).drop(columns="turn").round(2)
+def compared(n: int) -> pd.DataFrame:
+    with TemporaryDirectory() as folder:
+        write_cells(path := Path(folder, "atlas.h5ad"), n)
+        methods = METHODS if n in COMPARED else ["LPFL"]
+        table = pd.DataFrame({"cells": n, **measured(path, method)} for method in methods)
+    return table.assign(**{"LPFL's time over this": table.seconds[0] / table.seconds})
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cells", type=int, nargs="+", default=SIZES, help="multiples of 10,000")
-    parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
-    parser.add_argument("--folder", type=Path, help="where to keep the files between runs")
-    given = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        rows = [
-            measured(given.folder or Path(scratch), n, method)
-            for n in given.cells
-            for method in given.methods
-            if method == "LPFL" or n in COMPARED[method]
-        ]
-    save("lpfl_atlas", updated(rows))
+    save("lpfl_atlas", pd.concat(map(compared, SIZES)).round(2))

@@ -30,9 +30,7 @@ def table(name: str) -> str:
 
 
 def folded(name: str) -> str:
-    machine = (FOLDER / "results" / f"{name}.csv").read_text(encoding="utf-8").splitlines()[0]
-    version = "".join(machine.partition(", with version")[1:])
-    summary = f"<summary>The table <code>{name}.csv</code>{version}</summary>"
+    summary = f"<summary>The table <code>{name}.csv</code></summary>"
     return f"<details>{summary}\n\n{table(name)}\n\n</details>"
 
 
