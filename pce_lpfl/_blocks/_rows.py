@@ -105,11 +105,8 @@ class Rows:
         ]
 
     def changed(self, function: Callable[[Matrix], Matrix]) -> "Rows":
-        """Change each row by itself: at once in memory, and otherwise when it is read."""
-        step = partial(_in_order, function)
-        if self.home == "memory":
-            return replace(self, blocks=thread_map(step, self.blocks))
-        return replace(self, steps=(*self.steps, step))
+        """Change each row by itself, whenever it is read."""
+        return replace(self, steps=(*self.steps, partial(_in_order, function)))
 
     def kept(self, mask: np.ndarray) -> "Rows":
         """Keep the marked rows. The others are dropped before any step is spent on them."""
