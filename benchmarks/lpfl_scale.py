@@ -4,8 +4,9 @@ Cells are drawn with replacement from the logged baron_mouse, and half of their 
 at random. A fit at m = 100 is timed against the start of a scanpy analysis:
 `highly_variable_genes(n_top_genes=2000)`, `pca(50)` and `neighbors(transformer="sklearn")`.
 All of TDT2 (m = 100, 29 components) is timed against scikit-learn's `kneighbors_graph` alone
-(15 neighbours, cosine, all cores). Each time is the best of two runs. The memory is the most that
-one more fit allocates, as `tracemalloc` counts it.
+(15 neighbours, cosine, all cores). The two take turns, and each time is the median of five runs
+after a first that is not timed. The memory is the most that one more fit allocates, as
+`tracemalloc` counts it.
 """
 
 import tracemalloc
@@ -41,7 +42,8 @@ def scanpy_graph(X: sparse.csr_matrix) -> None:
 
 
 def compared(data: str, ours: Callable, against: str, rival: Callable) -> dict:
-    its_seconds, seconds = (min(timed(call)[1] for _ in range(2)) for call in (rival, ours))
+    turns = [[timed(call)[1] for call in (rival, ours)] for _ in range(6)]
+    its_seconds, seconds = np.median(turns[1:], axis=0)
     tracemalloc.start()
     ours()
     peak = tracemalloc.get_traced_memory()[1] / 1e9

@@ -14,7 +14,6 @@ from scipy.ndimage import median_filter
 from sklearn.utils.extmath import randomized_svd
 
 from ..._blocks._centring import Matrix, as_dense, sum_of_squares
-from ..._blocks._counts import BLOCKS_TO_JUDGE
 from ..._blocks._moments import Moments, centred_gram, column_moments
 from ..._blocks._rows import Rows, rows_divided, stored_entries, with_entries
 from ..._utils._ranking import top_positions
@@ -36,6 +35,7 @@ def _relative_rows(block: Matrix) -> Matrix:
 
 
 _HEAVY_TAIL = 1  # logged cells score up to 0.8, and news articles and their tf-idf 1.9 or more
+_BLOCKS_FOR_KIND = 3  # of 2,048 rows; cells and words differ too much to need more
 _SAME_LENGTH = 1e-4  # relative spread of squared lengths; rounding to four decimals stays below it
 
 
@@ -50,7 +50,7 @@ def _signs_of_words(block: Matrix) -> np.ndarray:
 
 def _kind_of(rows: Rows) -> tuple[bool, bool]:
     """Tell whether the entries have a heavy tail, and whether they are taken for words."""
-    signs = rows.thinned(BLOCKS_TO_JUDGE).total("Tails", _signs_of_words)
+    signs = rows.thinned(_BLOCKS_FOR_KIND).total("Tails", _signs_of_words)
     (count, cubes, negative), (n, squares, fourths) = signs
     if negative:
         return False, False
