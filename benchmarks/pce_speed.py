@@ -2,14 +2,16 @@
 
 A long table has 10 classes and 20 runs. Each run replaces 30% of the labels at random and drops 30%
 of the samples. The rival builds the sparse float32 one-hot matrix and runs `KMeans(10)` as it
-comes, with one start. Its time depends on the start, so each row is the median of three seeds (one
-for the slowest rows). Each row gets a new process, whose peak memory includes the table. A table of
-500 clusters has ten runs, which each replace 10% of the labels, and is fitted with no count. Its
-rival is version 0.2.0, with `max_clusters=1000`. In a thin table, each run labels 40 random samples
-of five classes, with 10% noise. The count is given unless a row says otherwise.
+comes, with one start. Its time depends on the start, so each row is a median over seeds: nine for
+long tables, three for the others and one for the slowest rows. Each row gets a new process, whose
+peak memory includes the table. A table of 500 clusters has ten runs, which each replace 10% of the
+labels, and is fitted with no count. Its rival is version 0.2.0, with `max_clusters=1000`. In a thin
+table, each run labels 40 random samples of five classes, with 10% noise. The count is given unless
+a row says otherwise.
 """
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -35,7 +37,7 @@ def median_seconds(X: np.ndarray, options: dict | None, seeds: int) -> float:
     return float(np.median([timed(fit, seed)[1] for seed in range(seeds)]))
 
 
-def long_seconds(n_samples: int, options: dict | None, seeds: int = 3) -> float:
+def long_seconds(n_samples: int, options: dict | None, seeds: int = 9) -> float:
     return median_seconds(make_label_table(n_samples, random_state=0)[0], options, seeds)
 
 
@@ -61,22 +63,24 @@ def main() -> None:
     jobs = {
         ("k-means", 10**5): (long_seconds, None),
         ("k-means", 10**6): (long_seconds, None),
-        ("default", 10**5): (long_seconds, given),
         ("default", 10**6): (long_seconds, given),
+        ("version 0.2.0", 10**6): (long_seconds, given),
+        ("default", 10**5): (long_seconds, given),
         ("default", 10**7): (long_seconds, given, 1),
         ("default, no count", 10**6): (long_seconds, {}),
         ("published", 10**4): (published_seconds,),
         ("published", 10**5): (published_seconds,),
+        ("500 clusters, version 0.2.0", 20_000): (many_seconds, 1),
         ("500 clusters", 20_000): (many_seconds, 3),
         ("500 clusters", 200_000): (many_seconds, 1),
         ("thin runs", 1500): (thin_seconds,),
         ("thin runs", 15_000): (thin_seconds,),
     }
-    found = {key: in_fresh_process(job, key[1], *rest) for key, (job, *rest) in jobs.items()}
-    with earlier_release():
-        found["version 0.2.0", 10**6] = in_fresh_process(long_seconds, 10**6, given)
-        found["500 clusters, version 0.2.0", 20_000] = in_fresh_process(many_seconds, 20_000, 1)
-    rows = [(*key, *values) for key, values in found.items()]
+    found = {}
+    for (name, n), (job, *rest) in jobs.items():  # Rivals run next to each other, as speeds drift.
+        with earlier_release() if "0.2.0" in name else nullcontext():
+            found[name, n] = in_fresh_process(job, n, *rest)
+    rows = [(*key, *values) for key, values in sorted(found.items())]
     save("pce_million", pd.DataFrame(rows, columns=["fit", "samples", "seconds", "peak GB"]))
 
     pairs = {

@@ -48,17 +48,6 @@ def on_one_thread(function: Callable[_Arguments, Result]) -> Callable[_Arguments
     return limited
 
 
-def thread_map(function: Callable[[_Item], Result], items: Iterable[_Item]) -> list[Result]:
-    """Apply `function` to each item on the allowed threads, and keep the order."""
-    items = list(items)
-    workers = min(count_threads(), len(items)) if len(items) > 1 else 1
-    if workers == 1:
-        return [function(item) for item in items]
-    # Each worker would otherwise start BLAS threads of its own.
-    with native_pools().limit(limits=1), ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(function, items))
-
-
 @cache
 def _reuse_freed_memory() -> None:
     """Keep glibc from handing each block's memory back, which doubled the time of a pass.
@@ -66,6 +55,18 @@ def _reuse_freed_memory() -> None:
     It keeps twice the largest array that has been freed, up to 32 MB: see mallopt(3).
     """
     np.empty(31 * 2**20, np.uint8)
+
+
+def thread_map(function: Callable[[_Item], Result], items: Iterable[_Item]) -> list[Result]:
+    """Apply `function` to each item on the allowed threads, and keep the order."""
+    _reuse_freed_memory()
+    items = list(items)
+    workers = min(count_threads(), len(items)) if len(items) > 1 else 1
+    if workers == 1:
+        return [function(item) for item in items]
+    # Each worker would otherwise start BLAS threads of its own.
+    with native_pools().limit(limits=1), ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(function, items))
 
 
 def thread_stream(function: Callable[[_Item], Result], items: list[_Item]) -> Iterator[Result]:
