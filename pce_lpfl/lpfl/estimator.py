@@ -131,8 +131,8 @@ class LocalityPreservingFeatureLearning(
 
     Limits: 5 million samples, 5 million features, a panel of 10,000, 300 components, 100
     million for samples × neighbours and 250 million for (samples + features) × components, where
-    "auto" counts as 15 neighbours and 40 components. Past them `fit` refuses at once. The largest
-    fit that has been measured had one million samples.
+    "auto" counts as 15 neighbours and 40 components. Past them `fit` refuses at once. With the
+    defaults, allow 2 to 2.5 GB of memory for each million samples, besides the matrix.
     """
 
     def __init__(

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 ROOT = Path(__file__).parents[2]
-RESULTS = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Results")[2]
-RESULTS = RESULTS.partition("\n## ")[0]
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+RESULTS = README.partition("## Results")[2].partition("\n## ")[0]
 
 
 def stored(name, columns, **where):
@@ -45,9 +45,12 @@ def test_the_table_of_results():
 
 
 def test_the_sentences_on_speed_and_memory():
-    text = " ".join(RESULTS.split())
+    text = " ".join(README.split())
     [memory] = stored("pce_million", ["peak GB"], fit="default", samples=10**6)
     [ratio] = stored("pce_ratios", ["time"], comparison="k-means ÷ default, 10⁶ samples")
     [atlas] = stored("lpfl_atlas", ["peak GB"], method="LPFL", cells=10**6)
+    [share] = stored("lpfl_atlas", ["LPFL's time over this"], method="scanpy", cells=10**6)
+    [limit] = stored("lpfl_limit", ["peak GB"], samples=5 * 10**6)
     assert f"merged in {memory:.1f} GB, {ratio:.0f} times as fast" in text
-    assert f"on disk takes {atlas:.1f} GB" in text
+    assert f"on disk takes {atlas:.1f} GB, and {share:.2f} of the time" in text
+    assert f"needed {limit:.0f} GB" in text
