@@ -42,9 +42,9 @@ def _file_tags(paths: list[str]) -> list[str]:
     ending = r"(\.parquet|\.\w{1,4})?(\.(gz|zip|bz2|xz))?$"
     parts = [Path(re.sub(ending, "", os.path.abspath(path), count=1)).parts for path in paths]
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
-        while min(map(len, parts)) > 1 and len({part[end] for part in parts}) == 1:
+        while min(map(len, parts), default=0) > 1 and len({part[end] for part in parts}) == 1:
             parts = [part[rest] for part in parts]
-    return distinct_names("/".join(part) for part in parts)
+    return ["/".join(part) for part in parts]
 
 
 def tagged_sources(paths: Any) -> dict[str, Any]:
@@ -58,8 +58,9 @@ def tagged_sources(paths: Any) -> dict[str, Any]:
     files = Counter(item.resolve() for item in items if isinstance(item, Path))
     if files and max(files.values()) > 1:
         raise ValueError(f"{files.most_common(1)[0][0]} is given twice. Give each file once.")
-    names = [str(item) if isinstance(item, Path) else f"run{i}" for i, item in enumerate(items)]
-    tags = map(str, paths) if isinstance(paths, Mapping) else _file_tags(names)
+    short = iter(_file_tags([str(item) for item in items if isinstance(item, Path)]))
+    names = [next(short) if isinstance(item, Path) else f"run{i}" for i, item in enumerate(items)]
+    tags = map(str, paths) if isinstance(paths, Mapping) else distinct_names(names)
     return dict(zip(tags, items, strict=True))
 
 # %% ../../../nbs/io/labels/sources.ipynb #9c039dea
