@@ -13,12 +13,7 @@ from scipy import sparse
 from scipy.linalg import eigh, qr
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from pce_lpfl._utils._threads import (
-    on_one_thread,
-    over_blocks,
-    progress_bar,
-    thread_map,
-)
+from ..._utils._threads import on_one_thread, over_blocks, progress_bar, thread_map
 from .._spectrum import normalised_weights
 
 # %% ../../../nbs/lpfl/default/basis.ipynb #7eb948d0
@@ -72,13 +67,16 @@ LEAST_RESIDUAL = 1e-5  # what single precision can reach
 def _first_block(roots: np.ndarray, size: int, guess: np.ndarray | None, seed: int) -> np.ndarray:
     """Give random vectors, of which the first are dominated by the columns of `guess`."""
     U = np.random.default_rng(seed).standard_normal((len(roots), size), roots.dtype)
-    if guess is not None:
-        guess = guess[:, :size]
-        spreads = np.sqrt(np.einsum("i,ij,ij->j", roots**2, guess, guess) / len(U))
-        weights = _GUESS_WEIGHT / np.where(spreads > 0, spreads, 1)
-        for start in range(0, len(U), _STRIP):
-            rows = slice(start, start + _STRIP)
-            U[rows, : len(weights)] += roots[rows, None] * guess[rows] * weights
+    if guess is None:
+        return U
+    hints = guess[:, :size]
+    spreads = np.sqrt(np.einsum("i,ij,ij->j", roots**2, hints, hints) / len(U))
+    weights = _GUESS_WEIGHT / np.where(spreads > 0, spreads, 1)
+
+    def add_hints(rows: slice) -> None:
+        U[rows, : len(weights)] += roots[rows, None] * hints[rows] * weights
+
+    over_blocks(add_hints, len(U), _STRIP)
     return U
 
 
