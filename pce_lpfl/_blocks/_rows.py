@@ -65,13 +65,12 @@ def _joined(*blocks: Matrix) -> Matrix:
 
 def _after_steps(steps: tuple, function: Callable[..., Any], block: Matrix, *aligned: Any) -> Any:
     for step in steps:
-        block = step(block)
+        block = _in_order(step(block))
     return function(block, *aligned)
 
 
-def _in_order(function: Callable[[Matrix], Matrix], block: Matrix) -> Matrix:
-    """Give a function's block with sorted indices, which blocks that share them rely on."""
-    block = function(block)
+def _in_order(block: Matrix) -> Matrix:
+    """Give a block with sorted indices, which blocks that share them rely on."""
     if isinstance(block, np.ndarray):
         return block
     if not isinstance(block, sparse.csr_array):
@@ -106,7 +105,7 @@ class Rows:
 
     def changed(self, function: Callable[[Matrix], Matrix]) -> "Rows":
         """Change each row by itself, whenever it is read."""
-        return replace(self, steps=(*self.steps, partial(_in_order, function)))
+        return replace(self, steps=(*self.steps, function))
 
     def kept(self, mask: np.ndarray) -> "Rows":
         """Keep the marked rows. The others are dropped before any step is spent on them."""
