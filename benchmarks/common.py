@@ -8,9 +8,8 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -51,9 +50,8 @@ def in_fresh_process(function: Callable[..., Any], *args: Any) -> tuple[Any, flo
         return pool.submit(_with_peak, function, *args).result()
 
 
-@contextmanager
-def earlier_release() -> Iterator[None]:
-    """Let the fresh processes that start meanwhile import version 0.2.0, from git's history."""
+def in_earlier_release(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """Do as `in_fresh_process` does, with version 0.2.0 from git's history."""
     with TemporaryDirectory() as folder:
         archive = Path(folder, "release.zip")
         command = ["git", "archive", "-o", str(archive), "8ecdf22", "pce_lpfl"]
@@ -63,7 +61,7 @@ def earlier_release() -> Iterator[None]:
         try:
             if in_fresh_process(_package_folder)[0] != Path(folder):
                 raise SystemExit("The fresh process did not import the release.")
-            yield
+            return in_fresh_process(function, *args)
         finally:
             sys.path.remove(folder)
 

@@ -14,7 +14,6 @@ history.
 """
 
 import os
-from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +21,7 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-from common import earlier_release, in_fresh_process, save, timed
+from common import in_earlier_release, in_fresh_process, save, timed
 from scipy import sparse
 
 GENES, CHUNK = 20_000, 10_000
@@ -95,8 +94,8 @@ METHODS = {"LPFL": select, "0.2.0": select, "scanpy": with_scanpy, "read": plain
 
 
 def measured(path: Path, method: str) -> dict:
-    with earlier_release() if method == "0.2.0" else nullcontext():
-        row, peak = in_fresh_process(METHODS[method], path)
+    run = in_earlier_release if method == "0.2.0" else in_fresh_process
+    row, peak = run(METHODS[method], path)
     return {"method": method, **row, "peak GB": peak}
 
 

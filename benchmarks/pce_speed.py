@@ -11,11 +11,10 @@ a row says otherwise.
 """
 
 import warnings
-from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
-from common import earlier_release, in_fresh_process, save, timed
+from common import in_earlier_release, in_fresh_process, save, timed
 from pce_planted import in_parts
 from pce_rivals import one_hot
 from sklearn.cluster import KMeans
@@ -78,8 +77,8 @@ def main() -> None:
     }
     found = {}
     for (name, n), (job, *rest) in jobs.items():  # Rivals run next to each other, as speeds drift.
-        with earlier_release() if "0.2.0" in name else nullcontext():
-            found[name, n] = in_fresh_process(job, n, *rest)
+        run = in_earlier_release if "0.2.0" in name else in_fresh_process
+        found[name, n] = run(job, n, *rest)
     rows = [(*key, *values) for key, values in sorted(found.items())]
     save("pce_million", pd.DataFrame(rows, columns=["fit", "samples", "seconds", "peak GB"]))
 
